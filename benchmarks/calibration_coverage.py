@@ -12,13 +12,13 @@ from itertools import product
 import numpy as np
 from scipy import optimize, special
 
-from rocaudit.stats import calibration
+from rocaudit.stats.classification.net_benefit import DecisionCurve
 from rocaudit.stats.design import Design
-from rocaudit.stats.forecasts import Forecasts
-from rocaudit.stats.hosmer_lemeshow import hosmer_lemeshow
-from rocaudit.stats.lowess import Lowess
-from rocaudit.stats.net_benefit import DecisionCurve
-from rocaudit.stats.recalibration import intercept_and_slope
+from rocaudit.stats.probabilities import calibration
+from rocaudit.stats.probabilities.forecasts import Forecasts
+from rocaudit.stats.probabilities.hosmer_lemeshow import hosmer_lemeshow
+from rocaudit.stats.probabilities.lowess import Lowess
+from rocaudit.stats.probabilities.recalibration import intercept_and_slope
 
 RUNS = 5000
 LEVEL, MOST_FALSE_PASSES = 0.95, 0.05

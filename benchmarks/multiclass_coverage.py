@@ -8,10 +8,10 @@ from itertools import product
 import numpy as np
 from scipy import special
 
+from rocaudit.stats.bootstrap.resampling import Resampling
+from rocaudit.stats.classification.multiclass import table_summaries, top_class
+from rocaudit.stats.classification.multiclass_bootstrap import balanced_size, bootstrap_calls, bootstrap_scores
 from rocaudit.stats.design import Design
-from rocaudit.stats.multiclass import table_summaries, top_class
-from rocaudit.stats.multiclass_bootstrap import balanced_size, bootstrap_calls, bootstrap_scores
-from rocaudit.stats.resampling import Resampling
 from rocaudit.stats.sorting import canonical_order
 
 RUNS, RESAMPLES = 1000, 256

@@ -9,7 +9,7 @@ import shutil
 from pathlib import Path
 
 import rocaudit
-from rocaudit.results import Results
+from rocaudit.model.results import Results
 
 STORED = Path(__file__).parents[1] / "tests" / "record" / "stored"
 PLAN = {

@@ -1,7 +1,7 @@
 import pytest
 
 from rocaudit import formats
-from rocaudit.estimate import Estimate
+from rocaudit.model.estimate import Estimate
 
 
 @pytest.mark.parametrize(

@@ -5,11 +5,11 @@ from support import simulated
 
 import rocaudit
 from rocaudit import InputError, analysis
-from rocaudit.estimate import Estimate
+from rocaudit.model.estimate import Estimate
 from rocaudit.plan import Criterion
 from rocaudit.plan.build import build_plan
-from rocaudit.render.criteria import criterion_text
-from rocaudit.stats import roc_bootstrap
+from rocaudit.report.criteria import criterion_text
+from rocaudit.stats.roc import roc_bootstrap
 from rocaudit.verdict import judge_all
 
 TABLE = simulated(600)

@@ -6,8 +6,8 @@ from designs import FEWER, Independent, correlated, group_of
 from scores import scores
 from tally import LEVEL, RUNS, Intervals, Tests, command, generator, limits
 
-from rocaudit.stats.comparison import PairedAucs
-from rocaudit.stats.ranking import Ranking
+from rocaudit.stats.roc.comparison import PairedAucs
+from rocaudit.stats.roc.ranking import Ranking
 
 SIZES = ((15, 15), (15, 200), (80, 80))
 # The first model's family and AUC, the second's, and the correlation of their scores.

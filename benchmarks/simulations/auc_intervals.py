@@ -7,9 +7,9 @@ from designs import Independent
 from scores import scores
 from tally import LEVEL, RUNS, Intervals, command, generator, limits, print_table
 
-from rocaudit.stats.auc import Auc, newcombe_interval
 from rocaudit.stats.distributions import critical_value
-from rocaudit.stats.ranking import Ranking
+from rocaudit.stats.roc.auc import Auc, newcombe_interval
+from rocaudit.stats.roc.ranking import Ranking
 
 MAIN_AUCS = (0.6, 0.8, 0.9, 0.95, 0.98)
 MAIN_FAMILIES = ("binormal, SD ratio 0.5", "binormal", "binormal, SD ratio 2", "exponential", "five levels")

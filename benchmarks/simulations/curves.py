@@ -8,12 +8,12 @@ from scipy import special
 from scores import scores
 from tally import LEVEL, RUNS, Intervals, command, generator, limits
 
-from rocaudit.stats.bootstrap import bootstrap_estimate
+from rocaudit.stats.bootstrap.intervals import bootstrap_estimate
+from rocaudit.stats.bootstrap.resampling import Resampling
 from rocaudit.stats.design import Design
-from rocaudit.stats.precision import average_precision
-from rocaudit.stats.ranking import Ranking
-from rocaudit.stats.resampling import Resampling
-from rocaudit.stats.roc_bootstrap import bootstrap_roc
+from rocaudit.stats.roc.precision import average_precision
+from rocaudit.stats.roc.ranking import Ranking
+from rocaudit.stats.roc.roc_bootstrap import bootstrap_roc
 from rocaudit.stats.sorting import canonical_order
 
 PRECISION_DESIGNS = (

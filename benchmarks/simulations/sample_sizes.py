@@ -5,10 +5,10 @@ from scipy import special
 from tally import LEVEL, RUNS, command, generator, leeway, percent, print_table
 
 from rocaudit.stats import sample_size as sizes
-from rocaudit.stats.auc import Auc
 from rocaudit.stats.design import Design
-from rocaudit.stats.proportions import proportion
-from rocaudit.stats.ranking import Ranking
+from rocaudit.stats.intervals.proportions import proportion
+from rocaudit.stats.roc.auc import Auc
+from rocaudit.stats.roc.ranking import Ranking
 
 # The expected value, the goal, the power, and the clusters if any; for an AUC also the ratio and the SD ratio.
 AUCS = (

@@ -7,10 +7,10 @@ from designs import CLUSTERED, FEWER, WEIGHTED, Independent, correlated, group_o
 from scipy import special, stats
 from tally import FALSE_PASSES, LEVEL, RUNS, Intervals, Tests, command, generator, limits, percent, print_table
 
+from rocaudit.stats.classification.paired_proportions import paired_difference
 from rocaudit.stats.design import Design
 from rocaudit.stats.distributions import critical_value, two_sided_p
-from rocaudit.stats.paired_proportions import paired_difference
-from rocaudit.stats.proportions import proportion, wilson_interval, wilson_overreaches
+from rocaudit.stats.intervals.proportions import proportion, wilson_interval, wilson_overreaches
 
 EXACT_SIZES = (15, 30, 50, 100, 300, 1000)
 SENSITIVITIES = (0.5, 0.8, 0.9, 0.96)

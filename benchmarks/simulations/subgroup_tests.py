@@ -7,9 +7,9 @@ from scores import scores
 from tally import LEVEL, NOT_JUDGED, RUNS, Tests, command, generator
 
 from rocaudit.stats import subgroups
-from rocaudit.stats.auc import Auc
-from rocaudit.stats.confusion import Confusion
-from rocaudit.stats.ranking import Ranking
+from rocaudit.stats.classification.confusion import Confusion
+from rocaudit.stats.roc.auc import Auc
+from rocaudit.stats.roc.ranking import Ranking
 
 EVEN, UNEVEN = (1 / 3, 1 / 3, 1 / 3), (0.1, 0.3, 0.6)
 # The design, the levels' shares of the rows, and the AUC and sensitivity in the first level and in the others.

@@ -9,9 +9,9 @@ from designs import CLUSTERED, WEIGHTED, Independent
 from scipy import special
 from tally import LEVEL, RUNS, Intervals, command, generator, limits
 
-from rocaudit.stats.confusion import Confusion
+from rocaudit.stats.classification.confusion import Confusion
 from rocaudit.stats.design import Design
-from rocaudit.stats.proportions import wilson_overreaches
+from rocaudit.stats.intervals.proportions import wilson_overreaches
 
 DESIGNS = (
     *(Independent(*sizes, fixed=False) for sizes in ((20, 20), (20, 300), (100, 100))),

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rocaudit import catalogue
+from rocaudit.model import catalogue
 
 LEVEL = 0.95
 RUNS = 10_000

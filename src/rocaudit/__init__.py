@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING
 from rocaudit.errors import InputError
 
 if TYPE_CHECKING:
-    from rocaudit.estimate import Estimate
     from rocaudit.functions import auc, compare
+    from rocaudit.model.estimate import Estimate
     from rocaudit.validation import Validation, validate
 
-__version__ = "0.1.0.dev0"
+__version__ = "0.2.0.dev0"
 __all__ = ["Estimate", "InputError", "Validation", "auc", "compare", "validate"]
 
 # Imported on first use, so that `rocaudit --help` does not wait for NumPy.
 _HOMES = {
-    "Estimate": "estimate",
+    "Estimate": "model.estimate",
     "auc": "functions",
     "compare": "functions",
     "Validation": "validation",

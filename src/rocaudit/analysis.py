@@ -16,15 +16,15 @@ from rocaudit.assets import read_assets
 from rocaudit.data.baseline import read_baseline
 from rocaudit.data.dataset import read_dataset
 from rocaudit.errors import InputError
-from rocaudit.estimate import Estimate
+from rocaudit.model.estimate import Estimate
+from rocaudit.model.results import Assets, Results, reported_as
 from rocaudit.plan.build import BuiltPlan
 from rocaudit.plan.stored import as_toml, without_paths
 from rocaudit.preparation import check_absent_results, in_canonical_order, with_defaults_from_data
 from rocaudit.progress import Progress
-from rocaudit.results import Assets, Results, reported_as
 from rocaudit.sections.registry import SECTIONS
 from rocaudit.sections.section import Part
-from rocaudit.stats.resampling import Resampling
+from rocaudit.stats.bootstrap.resampling import Resampling
 from rocaudit.study import Study
 from rocaudit.verdict import judge_all, verdict_of
 

@@ -6,8 +6,8 @@ from importlib.resources import files
 from pathlib import Path
 
 from rocaudit.errors import InputError, quoted, suggest
+from rocaudit.model.results import Assets
 from rocaudit.plan.style import Style
-from rocaudit.results import Assets
 
 _LARGEST_LOGO_BYTES = 5_000_000
 _LOGO_PIXELS = (1200, 300)

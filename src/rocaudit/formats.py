@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from rocaudit import catalogue
-from rocaudit.estimate import Estimate
+from rocaudit.model import catalogue
+from rocaudit.model.estimate import Estimate
 
 ABSENT = "—"
 MINUS = "−"

@@ -5,18 +5,18 @@ from numbers import Integral, Real
 from typing import Any
 
 from rocaudit import limits
-from rocaudit.arrays import Bools, Floats
+from rocaudit.array_types import Bools, Floats
 from rocaudit.data.arrays import read_arrays
 from rocaudit.errors import InputError, quoted
-from rocaudit.estimate import Estimate
-from rocaudit.stats import auc_bootstrap
-from rocaudit.stats.auc import Auc
-from rocaudit.stats.comparison import PairedAucs
+from rocaudit.model.estimate import Estimate
+from rocaudit.stats.bootstrap.resampling import Resampling
 from rocaudit.stats.design import Design
-from rocaudit.stats.lone_auc import lone_auc
-from rocaudit.stats.ranking import Ranking
-from rocaudit.stats.resampling import Resampling
-from rocaudit.stats.roc_bootstrap import bootstrap_roc
+from rocaudit.stats.roc import auc_bootstrap
+from rocaudit.stats.roc.auc import Auc
+from rocaudit.stats.roc.comparison import PairedAucs
+from rocaudit.stats.roc.ranking import Ranking
+from rocaudit.stats.roc.roc_bootstrap import bootstrap_roc
+from rocaudit.stats.roc.single_auc import single_auc
 from rocaudit.stats.sorting import canonical_order
 from rocaudit.stats.threads import in_threads
 
@@ -49,7 +49,7 @@ def auc(
     _check(method, [*_CLOSED_FORMS, *auc_bootstrap.METHODS], direction, confidence_level, n_resamples, seed, jobs)
     labels, scores = _oriented(y_true, {"y_score": y_score}, positive, direction)
     if method in _CLOSED_FORMS:
-        estimate = _CLOSED_FORMS[method](lone_auc(labels, scores[0], jobs), confidence_level)
+        estimate = _CLOSED_FORMS[method](single_auc(labels, scores[0], jobs), confidence_level)
     else:
         (ranking,), (replicates,) = _resampled(labels, scores, Resampling(n_resamples, seed, jobs))
         (estimate,) = auc_bootstrap.bootstrap_auc([method], ranking, replicates, confidence_level)

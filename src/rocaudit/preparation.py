@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from rocaudit import formats
-from rocaudit.arrays import Floats, Ints
+from rocaudit.array_types import Floats, Ints
 from rocaudit.data.sample import Dataset, Sample
 from rocaudit.errors import InputError, quoted
+from rocaudit.model.results import Judgement
 from rocaudit.plan import Model, Plan
-from rocaudit.results import Judgement
 from rocaudit.stats.sorting import canonical_order, starts_of_runs
 from rocaudit.study import absent, is_binary, oriented
 

@@ -6,19 +6,19 @@ from functools import cached_property
 
 import numpy as np
 
-from rocaudit.arrays import Bools, Floats
+from rocaudit.array_types import Bools, Floats
 from rocaudit.data.baseline import Baseline
 from rocaudit.data.sample import NO_RESULT, Factor, Sample
-from rocaudit.estimate import Estimate
 from rocaudit.formats import spelled
+from rocaudit.model.estimate import Estimate
+from rocaudit.model.provenance import RowAccount
 from rocaudit.plan import Model, Plan
-from rocaudit.provenance import RowAccount
-from rocaudit.stats.comparison import PairedAucs
-from rocaudit.stats.confusion import Confusion
+from rocaudit.stats.bootstrap.resampling import Resampling
+from rocaudit.stats.classification.confusion import Confusion
 from rocaudit.stats.design import Design
-from rocaudit.stats.ranking import Ranking
-from rocaudit.stats.resampling import Resampling
-from rocaudit.stats.roc_bootstrap import RocReplicates, bootstrap_roc
+from rocaudit.stats.roc.comparison import PairedAucs
+from rocaudit.stats.roc.ranking import Ranking
+from rocaudit.stats.roc.roc_bootstrap import RocReplicates, bootstrap_roc
 
 YOUDEN = "youden"
 

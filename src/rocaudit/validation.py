@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Unpack
 
 from rocaudit.analysis import analyse
-from rocaudit.estimate import Estimate
+from rocaudit.model.estimate import Estimate
+from rocaudit.model.results import Finding, Judgement, Results, Verdict
 from rocaudit.plan.build import Flags, PlanSource, build_plan
 from rocaudit.progress import progress_bar
 from rocaudit.record.folder import DOCUMENTS, write_report
-from rocaudit.results import Finding, Judgement, Results, Verdict
 
 
 @dataclass(frozen=True, repr=False)
@@ -53,7 +53,7 @@ class Validation:
         return f"<Validation: {len(self.estimates)} estimates, verdict {self.verdict!r}>"
 
     def _repr_html_(self) -> str:
-        from rocaudit.render.html import render_html
+        from rocaudit.report.html import render_html
 
         # A frame keeps the report's styles and the notebook's apart.
         page = html.escape(render_html(self.results))

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
-from rocaudit import catalogue, formats
+from rocaudit import formats
 from rocaudit.errors import InputError, quoted, suggest
-from rocaudit.estimate import Estimate
+from rocaudit.model import catalogue
+from rocaudit.model.estimate import Estimate
+from rocaudit.model.results import Judgement, Verdict, reported_as
 from rocaudit.plan import Criterion, Plan
-from rocaudit.results import Judgement, Verdict, reported_as
-from rocaudit.stats.proportions import as_exact, wilson_overreaches
+from rocaudit.stats.intervals.proportions import as_exact, wilson_overreaches
 
 
 def judge_all(plan: Plan, estimates: Sequence[Estimate]) -> tuple[Judgement, ...]:

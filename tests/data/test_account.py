@@ -8,7 +8,7 @@ from data.reading_helpers import cells, read, refusal, saved
 from numpy.testing import assert_array_equal
 
 from rocaudit.data.sample import NO_RESULT
-from rocaudit.provenance import Exclusion, RowAccount
+from rocaudit.model.provenance import Exclusion, RowAccount
 
 BOTH = [{"score": "s"}, {"prediction": "p"}]
 TABLE = {

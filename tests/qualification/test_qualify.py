@@ -5,10 +5,13 @@ from pathlib import Path
 import pikepdf
 import pytest
 
-from rocaudit.estimate import Estimate
+from rocaudit.model.estimate import Estimate
 from rocaudit.qualification.checks import compared, qualify
 from rocaudit.qualification.examples import Examples, Expected
-from rocaudit.stats import backtest, design, multiclass_bootstrap, proportions
+from rocaudit.stats import design
+from rocaudit.stats.classification import multiclass_bootstrap
+from rocaudit.stats.credit import backtest
+from rocaudit.stats.intervals import proportions
 
 NEW_YEAR_2030 = "1893456000"
 

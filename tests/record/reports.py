@@ -16,7 +16,7 @@ from support import simulated, write_csv
 
 import rocaudit
 from rocaudit.record.manifest import Manifest
-from rocaudit.render import html, pdf
+from rocaudit.report import html, pdf
 
 PLAN = {
     "title": "Étude <b>one</b>",

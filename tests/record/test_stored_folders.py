@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 import rocaudit
+from rocaudit.model.results import Results
 from rocaudit.record.folder import read_results
-from rocaudit.results import Results
 
 STORED = Path(__file__).parent / "stored"
 

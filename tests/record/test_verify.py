@@ -9,11 +9,11 @@ from record.reports import PLAN, renew_manifest, replace_in
 from support import simulated
 
 import rocaudit
+from rocaudit.model.results import Assets
 from rocaudit.progress import Progress
 from rocaudit.record.check_files import Folder, check_hashes
 from rocaudit.record.folder import read_results, write_report
-from rocaudit.render import pdf
-from rocaudit.results import Assets
+from rocaudit.report import pdf
 
 FILES = ("manifest.json", "results.json", "estimates.csv", "plan.toml", "report.html", "report.pdf")
 

@@ -8,10 +8,10 @@ import pytest
 from record.reports import snapshot
 
 from rocaudit import InputError
-from rocaudit.estimate import Estimate
+from rocaudit.model.estimate import Estimate
 from rocaudit.record.atomic import replace_files, write_folder
 from rocaudit.record.estimates_csv import as_csv
-from rocaudit.render import pdf
+from rocaudit.report import pdf
 
 FULL = OSError(errno.ENOSPC, "No space left on device")
 

@@ -15,8 +15,8 @@ from support import simulated
 
 import rocaudit
 from rocaudit import InputError
-from rocaudit.render.html import render_html
-from rocaudit.render.pdf import render_pdf
+from rocaudit.report.html import render_html
+from rocaudit.report.pdf import render_pdf
 
 AWKWARD = ["<b>x</b>", "$5_$10", "_control", "=1+1 a\x07b\nc"]
 needs_poppler = pytest.mark.skipif(not shutil.which("pdftotext"), reason="Poppler's pdftotext is not installed")

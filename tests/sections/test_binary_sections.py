@@ -10,7 +10,7 @@ from sklearn.metrics import roc_auc_score
 from support import simulated
 
 import rocaudit
-from rocaudit.estimate import Estimate
+from rocaudit.model.estimate import Estimate
 from rocaudit.sections.discrimination.findings import band
 
 TABLE = simulated(900)

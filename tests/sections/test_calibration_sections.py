@@ -8,7 +8,7 @@ from scipy import special
 from support import reference_case, reference_validation, simulated
 
 import rocaudit
-from rocaudit.render.html import render_html
+from rocaudit.report.html import render_html
 
 QUICK = {"n_resamples": 200}
 

@@ -6,7 +6,7 @@ from collections import Counter
 from support import simulated
 
 import rocaudit
-from rocaudit.render.html import render_html
+from rocaudit.report.html import render_html
 from rocaudit.sections.registry import SECTIONS
 
 # The numbered items of each guideline, and the letters of those that have parts.

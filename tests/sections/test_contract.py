@@ -9,9 +9,10 @@ import pytest
 from support import simulated
 
 import rocaudit
-from rocaudit import analysis, catalogue
-from rocaudit.render.html import render_html
-from rocaudit.results import Results
+from rocaudit import analysis
+from rocaudit.model import catalogue
+from rocaudit.model.results import Results
+from rocaudit.report.html import render_html
 
 RNG = np.random.default_rng(5)
 BASE = simulated(240) | {"w": RNG.uniform(0.1, 5, 240), "k": RNG.integers(1, 50, 240)}

@@ -8,8 +8,8 @@ from sklearn import metrics
 from support import reference_case
 
 import rocaudit
-from rocaudit import catalogue
-from rocaudit.render.html import render_html
+from rocaudit.model import catalogue
+from rocaudit.report.html import render_html
 
 NAMES = ["cat", "dog", "fox"]
 SCORED = {"name": "a", "class_scores": {name: f"a_{name}" for name in NAMES}}

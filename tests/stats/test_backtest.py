@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 from support import published
 
-from rocaudit.stats.backtest import binomial_p, chi_square, default_rate
+from rocaudit.stats.credit.backtest import binomial_p, chi_square, default_rate
 
 
 def critical_defaults(size, pd, confidence):

@@ -6,14 +6,14 @@ import statsmodels.api as sm
 from scipy import special, stats
 from sklearn import metrics
 
-from rocaudit.stats import calibration
-from rocaudit.stats.bounded_mean import beta_limits
+from rocaudit.stats.classification.net_benefit import DecisionCurve
 from rocaudit.stats.design import Design
-from rocaudit.stats.forecasts import BLOCK, Forecasts
-from rocaudit.stats.hosmer_lemeshow import hosmer_lemeshow
-from rocaudit.stats.lowess import Lowess
-from rocaudit.stats.net_benefit import DecisionCurve
-from rocaudit.stats.recalibration import intercept_and_slope
+from rocaudit.stats.intervals.bounded_mean import beta_limits
+from rocaudit.stats.probabilities import calibration
+from rocaudit.stats.probabilities.forecasts import BLOCK, Forecasts
+from rocaudit.stats.probabilities.hosmer_lemeshow import hosmer_lemeshow
+from rocaudit.stats.probabilities.lowess import Lowess
+from rocaudit.stats.probabilities.recalibration import intercept_and_slope
 
 LEVEL = 0.95
 

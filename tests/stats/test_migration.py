@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from rocaudit.stats.migration import bandwidths, z_statistics
+from rocaudit.stats.credit.migration import bandwidths, z_statistics
 
 MOVES = np.array([[70.0, 10, 20], [5, 30, 15], [2, 8, 30]])
 

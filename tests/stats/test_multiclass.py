@@ -5,10 +5,15 @@ import pytest
 from scipy import stats
 from sklearn import metrics
 
+from rocaudit.stats.bootstrap.resampling import Resampling, Units, resample
+from rocaudit.stats.classification.multiclass import top_class
+from rocaudit.stats.classification.multiclass_bootstrap import (
+    Resampled,
+    balanced_size,
+    bootstrap_calls,
+    bootstrap_scores,
+)
 from rocaudit.stats.design import Design
-from rocaudit.stats.multiclass import top_class
-from rocaudit.stats.multiclass_bootstrap import Resampled, balanced_size, bootstrap_calls, bootstrap_scores
-from rocaudit.stats.resampling import Resampling, Units, resample
 from rocaudit.stats.sorting import canonical_order
 
 RESAMPLING = Resampling(32, seed=3)

@@ -9,10 +9,10 @@ from sklearn import metrics
 from support import simulated
 
 import rocaudit
-from rocaudit.stats.confusion import Confusion
+from rocaudit.stats.classification.confusion import Confusion
 from rocaudit.stats.design import Design
-from rocaudit.stats.precision import average_precision
-from rocaudit.stats.ranking import Ranking
+from rocaudit.stats.roc.precision import average_precision
+from rocaudit.stats.roc.ranking import Ranking
 from rocaudit.stats.sorting import canonical_order, sort_descending
 
 SCORES = st.one_of(

@@ -7,13 +7,13 @@ from scipy import stats
 from sklearn.metrics import roc_auc_score, roc_curve
 
 import rocaudit
-from rocaudit.stats import counted_draws, resampling
-from rocaudit.stats.bootstrap import bootstrap_estimate
-from rocaudit.stats.compiled.draw import poisson_tables
+from rocaudit.stats.bootstrap import counted_draws, resampling
+from rocaudit.stats.bootstrap.compiled.draw import poisson_tables
+from rocaudit.stats.bootstrap.intervals import bootstrap_estimate
+from rocaudit.stats.bootstrap.resampling import Resampling, Units, resample
 from rocaudit.stats.design import Design
-from rocaudit.stats.ranking import Ranking
-from rocaudit.stats.resampling import Resampling, Units, resample
-from rocaudit.stats.roc_bootstrap import bootstrap_roc
+from rocaudit.stats.roc.ranking import Ranking
+from rocaudit.stats.roc.roc_bootstrap import bootstrap_roc
 from rocaudit.stats.sorting import canonical_order
 
 

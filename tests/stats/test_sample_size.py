@@ -3,10 +3,10 @@ import pytest
 from scipy import special, stats
 
 from rocaudit.stats import sample_size
-from rocaudit.stats.auc import Auc
 from rocaudit.stats.design import Design
-from rocaudit.stats.proportions import proportion
-from rocaudit.stats.ranking import Ranking
+from rocaudit.stats.intervals.proportions import proportion
+from rocaudit.stats.roc.auc import Auc
+from rocaudit.stats.roc.ranking import Ranking
 from rocaudit.stats.sample_size import Clusters, Target
 
 

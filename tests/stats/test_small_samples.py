@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 from scipy import optimize, stats
 
-from rocaudit.stats.auc import Auc, newcombe_interval, score_interval
-from rocaudit.stats.comparison import PairedAucs
-from rocaudit.stats.confusion import Confusion
+from rocaudit.stats.classification.confusion import Confusion
+from rocaudit.stats.classification.paired_proportions import paired_difference
 from rocaudit.stats.design import Design
-from rocaudit.stats.mover import Share, ratio_limits
-from rocaudit.stats.paired_proportions import paired_difference
-from rocaudit.stats.proportions import proportion, wilson_overreaches
-from rocaudit.stats.ranking import Ranking
+from rocaudit.stats.intervals.mover import Share, ratio_limits
+from rocaudit.stats.intervals.proportions import proportion, wilson_overreaches
+from rocaudit.stats.roc.auc import Auc, newcombe_interval, score_interval
+from rocaudit.stats.roc.comparison import PairedAucs
+from rocaudit.stats.roc.ranking import Ranking
 
 Z, UNSEEN_ROWS = stats.norm.ppf(0.975), -np.log(0.05)
 

@@ -6,8 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import published
 
-from rocaudit.stats.design import Design
-from rocaudit.stats.stability import (
+from rocaudit.stats.credit.stability import (
     Spread,
     binned,
     coefficient_of_variation,
@@ -17,6 +16,7 @@ from rocaudit.stats.stability import (
     herfindahl,
     psi,
 )
+from rocaudit.stats.design import Design
 
 
 def spread(*counts):

@@ -9,9 +9,9 @@ from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
 
 from rocaudit.errors import InputError
+from rocaudit.model.results import Results
 from rocaudit.progress import Progress
 from rocaudit.record.folder import DOCUMENTS, Documents, documents
-from rocaudit.results import Results
 
 
 @contextmanager
@@ -59,13 +59,13 @@ def _serve(connection: Connection, parents_end: Connection, chosen: set[str]) ->
 
 
 def _load_libraries(chosen: set[str]) -> None:
-    from rocaudit.drawing import canvas, charts
-    from rocaudit.render import html  # noqa: F401
+    from rocaudit.report import html  # noqa: F401
+    from rocaudit.report.drawing import canvas, charts
 
     canvas.picture(lambda: charts.chart("x", "y", [charts.model_entry(0, "model")])[0])
     if "pdf" in chosen:
         import pikepdf  # noqa: F401
 
-        from rocaudit.render.typesetter import load_weasyprint
+        from rocaudit.report.typesetter import load_weasyprint
 
         load_weasyprint()

@@ -9,8 +9,8 @@ from rocaudit.cli.common import NOT_MET, Encoding, Force, Formats, Jobs, Out, Sh
 from rocaudit.errors import InputError, quoted
 
 if TYPE_CHECKING:
+    from rocaudit.model.results import Results
     from rocaudit.plan.build import Flags
-    from rocaudit.results import Results
 
 
 def _column(purpose: str, *names: str) -> object:
@@ -30,6 +30,9 @@ def report(
     class_score: Annotated[list[str] | None, typer.Option(metavar="CLASS=COL", help="One per class.")] = None,
     group: Annotated[list[str] | None, _column("Subgroups to report. Repeatable.")] = None,
     cluster: Annotated[str | None, _column("What correlated rows share, such as the patient.")] = None,
+    cluster_kind: Annotated[
+        str | None, typer.Option(metavar="subject|site", help="What the clusters are. [default: subject]")
+    ] = None,
     count: Annotated[str | None, _column("How many rows each line stands for.")] = None,
     weight: Annotated[str | None, _column("Sampling weights.")] = None,
     id_column: Annotated[str | None, _column("An id that must not repeat.", "--id")] = None,
@@ -59,6 +62,7 @@ def report(
         "groups": group,
         "id": id_column,
         "cluster": cluster,
+        "cluster_kind": cluster_kind,
         "count": count,
         "weight": weight,
         "sheet": sheet,
@@ -93,7 +97,7 @@ def run_report(
 
 
 def _summarise(results: "Results", out: Path) -> None:
-    from rocaudit.render.criteria import criterion_text, verdict_text
+    from rocaudit.report.criteria import criterion_text, verdict_text
 
     for finding in results.findings:
         say(f"Warning: {finding.text}" if finding.kind == "warning" else finding.text)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from rocaudit.arrays import Bools, Floats
+from rocaudit.array_types import Bools, Floats
 from rocaudit.data.cells import MISSING, class_key, folded, text_of
 from rocaudit.data.classes import class_keys, listed, negative_and_positive, one_class_only, spellings
 from rocaudit.errors import InputError, quoted

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rocaudit.arrays import Floats
+from rocaudit.array_types import Floats
 from rocaudit.data.factors import grade_factor
 from rocaudit.data.request import Request, named, score_columns
 from rocaudit.data.rounding import rounded
@@ -12,8 +12,8 @@ from rocaudit.data.sample import Factor
 from rocaudit.data.table import read_table
 from rocaudit.data.units import read_amounts, read_counts
 from rocaudit.errors import InputError, quoted
+from rocaudit.model.provenance import Source
 from rocaudit.plan.schema import Plan
-from rocaudit.provenance import Source
 from rocaudit.stats.design import Design
 
 

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from rocaudit.arrays import Bools, Floats
+from rocaudit.array_types import Bools, Floats
 from rocaudit.data.classes import one_class_only
 from rocaudit.data.factors import cut_factor, grade_factor, text_factor
 from rocaudit.data.formats.frames import is_lazy
@@ -18,8 +18,8 @@ from rocaudit.data.sample import EMPTY, NO_RESULT, PERIOD, Dataset, Factor, Samp
 from rocaudit.data.table import Table, read_table
 from rocaudit.data.units import check_ids, check_no_total, read_amounts, read_clusters, read_counts
 from rocaudit.errors import InputError, quoted, suggest
+from rocaudit.model.provenance import Exclusion, Reason, RowAccount
 from rocaudit.plan.schema import Plan
-from rocaudit.provenance import Exclusion, Reason, RowAccount
 from rocaudit.stats.design import Design
 
 
@@ -47,6 +47,7 @@ def _dataset(table: Table, plan: Plan, id_check: Callable[[Factor | None, Bools 
         count=counts,
         weight=read_amounts(table, data.weight, "weight", present) if data.weight else None,
         cluster=read_clusters(table, data.cluster, present) if data.cluster else None,
+        sites=data.cluster_kind == "site",
     )
     labels = read_labels(table, plan, present)
     check_no_total(table, data.count, labels.label.codes == NO_RESULT)

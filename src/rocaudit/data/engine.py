@@ -14,7 +14,7 @@ import numpy as np
 import polars as pl
 
 from rocaudit import limits
-from rocaudit.arrays import Bools
+from rocaudit.array_types import Bools
 from rocaudit.data.cells import MISSING, PADDING
 from rocaudit.data.formats.contents import Contents, one_batch
 from rocaudit.data.formats.frames import series_of

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from rocaudit import limits
-from rocaudit.arrays import Bools
+from rocaudit.array_types import Bools
 from rocaudit.data.cells import natural_order, text_of
 from rocaudit.data.sample import EMPTY, Factor
 from rocaudit.data.table import Table

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rocaudit import limits
-from rocaudit.arrays import Bools, Ints
+from rocaudit.array_types import Bools, Ints
 from rocaudit.data import classes as rules
 from rocaudit.data.cells import MISSING, class_key, natural_order
 from rocaudit.data.request import prediction_columns

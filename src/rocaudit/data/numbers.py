@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from rocaudit.arrays import Bools, Floats, Ints
+from rocaudit.array_types import Bools, Floats, Ints
 from rocaudit.data.cells import MISSING, class_key, text_of
 from rocaudit.data.places import Places
 from rocaudit.data.texts import as_text

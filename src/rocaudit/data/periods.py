@@ -6,7 +6,7 @@ from typing import get_args
 import numpy as np
 
 from rocaudit import limits
-from rocaudit.arrays import Bools
+from rocaudit.array_types import Bools
 from rocaudit.data.dates import ORDERS, Moment, Unit, by_format, readings
 from rocaudit.data.sample import Factor
 from rocaudit.data.table import Table

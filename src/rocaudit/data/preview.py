@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from rocaudit.arrays import Floats
+from rocaudit.array_types import Floats
 from rocaudit.data.cells import natural_order
 from rocaudit.data.numbers import NumberColumn
 from rocaudit.data.places import Places
@@ -14,7 +14,7 @@ from rocaudit.data.request import Request
 from rocaudit.data.table import read_table
 from rocaudit.data.texts import is_missing
 from rocaudit.errors import InputError
-from rocaudit.provenance import Source
+from rocaudit.model.provenance import Source
 
 _EXAMPLES = 10
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rocaudit.arrays import Floats
+from rocaudit.array_types import Floats
 
 # A score of more steps than this is left as it is, since a double has hardly a digit to drop there.
 MOST_STEPS = 2.0**50

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field, replace
 
-from rocaudit.arrays import Bools, Floats, Ints
-from rocaudit.provenance import RowAccount, Source
+from rocaudit.array_types import Bools, Floats, Ints
+from rocaudit.model.provenance import RowAccount, Source
 from rocaudit.stats.design import Design
 
 NO_RESULT = -1

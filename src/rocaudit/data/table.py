@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from rocaudit.arrays import Bools, Floats
+from rocaudit.array_types import Bools, Floats
 from rocaudit.data.cells import text_of
 from rocaudit.data.formats.contents import Contents
 from rocaudit.data.formats.files import open_file
@@ -21,7 +21,7 @@ from rocaudit.data.places import Places
 from rocaudit.data.request import Request
 from rocaudit.data.texts import Coded, as_text, coded, compact, joined
 from rocaudit.errors import InputError
-from rocaudit.provenance import Source
+from rocaudit.model.provenance import Source
 
 _COLUMNS_AT_ONCE = 4
 

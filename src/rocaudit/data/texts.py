@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from rocaudit.arrays import Bools, Ints
+from rocaudit.array_types import Bools, Ints
 from rocaudit.data.cells import MISSING, PADDING
 
 

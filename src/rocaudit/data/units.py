@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from rocaudit import limits
-from rocaudit.arrays import Bools, Floats, Ints
+from rocaudit.array_types import Bools, Floats, Ints
 from rocaudit.data.cells import text_of
 from rocaudit.data.sample import Factor
 from rocaudit.data.table import Table

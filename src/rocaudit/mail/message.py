@@ -7,16 +7,17 @@ from email.message import EmailMessage
 from email.policy import SMTPUTF8
 from email.utils import format_datetime
 
-from rocaudit import catalogue, formats
+from rocaudit import formats
 from rocaudit.errors import InputError
-from rocaudit.estimate import Estimate
 from rocaudit.mail.headers import Envelope, header_text
+from rocaudit.model import catalogue
+from rocaudit.model.estimate import Estimate
+from rocaudit.model.results import Results
 from rocaudit.record.folder import HTML, PDF, SIGNATURES
 from rocaudit.record.verify import Verified
-from rocaudit.render.context import headline_table
-from rocaudit.render.criteria import criterion_text, verdict_text
-from rocaudit.render.html import render_html
-from rocaudit.results import Results
+from rocaudit.report.context import headline_table
+from rocaudit.report.criteria import criterion_text, verdict_text
+from rocaudit.report.html import render_html
 
 # Headers are written as they are given. Only an address can hold anything but ASCII.
 _POLICY = SMTPUTF8.clone(refold_source="none", cte_type="7bit")

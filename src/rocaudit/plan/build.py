@@ -32,6 +32,7 @@ class Flags(TypedDict, total=False):
     groups: str | Sequence[str] | None
     id: str | None
     cluster: str | None
+    cluster_kind: str | None
     count: str | None
     weight: str | None
     sheet: str | None

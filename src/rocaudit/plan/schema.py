@@ -27,6 +27,7 @@ class Data(Table):
     classes: tuple[Name, ...] = ()
     id: Name | None = None
     cluster: Name | None = None
+    cluster_kind: Literal["subject", "site"] | None = None
     count: Name | None = None
     weight: Name | None = None
     groups: Annotated[OneOrMore[Name], Field(max_length=limits.GROUP_COLUMNS)] = ()
@@ -47,6 +48,8 @@ class Data(Table):
             raise ValueError(
                 "count and weight cannot be used together. Use count for repeated rows, or weight for sampling weights"
             )
+        if self.cluster_kind and not self.cluster:
+            raise ValueError("cluster_kind needs a column named by cluster. Add cluster, or remove cluster_kind")
         if len(set(self.groups)) < len(self.groups):
             raise ValueError("groups names a column twice. Name each once")
         for column, breaks in self.breaks.items():

@@ -11,7 +11,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 
 from rocaudit import analysis
-from rocaudit.estimate import Estimate
+from rocaudit.model.estimate import Estimate
 from rocaudit.qualification.examples import QUANTITIES, Example, Examples, Expected
 
 _SOURCE_SUFFIXES = (".py", ".toml", ".j2", ".css", ".xml")

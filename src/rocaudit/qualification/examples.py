@@ -12,10 +12,12 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel, ConfigDict
 
-from rocaudit import catalogue
-from rocaudit.estimate import Estimate
-from rocaudit.stats import backtest, comparison, proportions, stability
+from rocaudit.model import catalogue
+from rocaudit.model.estimate import Estimate
+from rocaudit.stats.credit import backtest, stability
 from rocaudit.stats.design import Design
+from rocaudit.stats.intervals import proportions
+from rocaudit.stats.roc import comparison
 from rocaudit.validation import validate
 
 # The fields of an estimate that can be checked, in words.

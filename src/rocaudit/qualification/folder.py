@@ -7,8 +7,8 @@ from rocaudit.qualification.checks import Qualification
 from rocaudit.record.atomic import write_folder
 from rocaudit.record.folder import DOCUMENTS, QUALIFICATION, check_target
 from rocaudit.record.manifest import MANIFEST, Manifest, sha256
-from rocaudit.render.html import environment
-from rocaudit.render.outline import Outline
+from rocaudit.report.html import environment
+from rocaudit.report.outline import Outline
 
 HTML, PDF = "qualification.html", "qualification.pdf"
 # The examples leave the plan's seed at its default.
@@ -22,7 +22,7 @@ def write_qualification(record: Qualification, out: Path, chosen: set[str], forc
         if "html" in chosen:
             contents[HTML] = page.encode()
         if "pdf" in chosen:
-            from rocaudit.render.pdf import render_pdf
+            from rocaudit.report.pdf import render_pdf
 
             contents[PDF] = render_pdf(page)
     contents[MANIFEST] = Manifest(

@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from rocaudit.errors import InputError, quoted
+from rocaudit.model.provenance import Source
+from rocaudit.model.results import Results
 from rocaudit.plan import Plan
 from rocaudit.plan.build import BuiltPlan
 from rocaudit.progress import Progress
-from rocaudit.provenance import Source
 from rocaudit.record.checks import TOLERANCE, Check, by_name, differences, differing, other_versions
 from rocaudit.record.folder import RESULTS
-from rocaudit.results import Results
 
 _COMPUTING = ("rocaudit", "numpy", "scipy", "numba", "polars")
 _DERIVED = {"verdict", "rows", "classes", "criteria", "findings", "headlines", "sections"}

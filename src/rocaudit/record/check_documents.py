@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Mapping
 
 from rocaudit.errors import InputError, quoted
+from rocaudit.model.results import Results
 from rocaudit.progress import Progress
 from rocaudit.record.checks import Check, differing, first_difference, other_versions
 from rocaudit.record.folder import HTML, PDF, RESULTS, documents
 from rocaudit.record.wording import Wording, html_wording, pdf_wording
-from rocaudit.results import Results
 
 _FORMATS = {HTML: "html", PDF: "pdf"}
 

@@ -12,12 +12,12 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from rocaudit.errors import InputError, quoted
+from rocaudit.model.results import Results
 from rocaudit.plan import Plan
 from rocaudit.record.checks import Check, differences, differing, first_few, other_versions
 from rocaudit.record.estimates_csv import COLUMNS, as_csv
 from rocaudit.record.folder import ESTIMATES, FILES, PLAN, RESULTS, check_format
 from rocaudit.record.manifest import MANIFEST, Manifest, sha256
-from rocaudit.results import Results
 from rocaudit.verdict import judge_all, verdict_of
 
 

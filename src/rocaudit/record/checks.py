@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Any, Literal
 
 from rocaudit.errors import quoted
-from rocaudit.estimate import Estimate
+from rocaudit.model.estimate import Estimate
 from rocaudit.record.manifest import installed
 
 # "undecided": this installation can tell neither way. "limit": something that the checks do not prove.

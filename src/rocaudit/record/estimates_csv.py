@@ -5,7 +5,7 @@ import io
 from collections.abc import Iterable
 
 from rocaudit import formats
-from rocaudit.estimate import Estimate, Key
+from rocaudit.model.estimate import Estimate, Key
 
 COLUMNS = (
     *Key._fields,

@@ -10,12 +10,12 @@ import tomli_w
 from pydantic import ValidationError
 
 from rocaudit.errors import InputError, quoted
+from rocaudit.model.results import Results
 from rocaudit.plan.stored import as_toml
 from rocaudit.progress import Progress
 from rocaudit.record.atomic import write_folder
 from rocaudit.record.estimates_csv import as_csv
 from rocaudit.record.manifest import MANIFEST, Manifest, sha256
-from rocaudit.results import Results
 
 RESULTS, ESTIMATES, PLAN, HTML, PDF = "results.json", "estimates.csv", "plan.toml", "report.html", "report.pdf"
 SIGNATURES, QUALIFICATION = "signatures.pdf", "qualification.json"
@@ -50,14 +50,14 @@ def documents(results: Results, chosen: set[str], progress: Progress) -> Iterato
     """Each chosen document's name and bytes. `verify` compares a folder's with these."""
     if not chosen & set(DOCUMENTS):
         return
-    from rocaudit.render.html import render_html
+    from rocaudit.report.html import render_html
 
     progress.stage("Drawing the report")
     page = render_html(results)
     if "html" in chosen:
         yield HTML, page.encode()
     if "pdf" in chosen:
-        from rocaudit.render.pdf import render_pdf
+        from rocaudit.report.pdf import render_pdf
 
         progress.stage("Typesetting the PDF")
         yield PDF, render_pdf(page)

@@ -10,7 +10,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 
 import rocaudit
-from rocaudit.results import Results
+from rocaudit.model.results import Results
 
 MANIFEST = "manifest.json"
 _RENDERERS = ("rocaudit", "matplotlib", "weasyprint")

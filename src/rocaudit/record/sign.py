@@ -17,8 +17,8 @@ from rocaudit.record.folder import PDF, SIGNATURES
 from rocaudit.record.manifest import MANIFEST
 from rocaudit.record.signature import Signature, as_reason, require_pyhanko, vouched_for
 from rocaudit.record.verify import Verified, verified
-from rocaudit.render import pdf
-from rocaudit.render.context import FILTERS, context
+from rocaudit.report import pdf
+from rocaudit.report.context import FILTERS, context
 
 if TYPE_CHECKING:
     from rocaudit.record.pades import Key

@@ -7,9 +7,9 @@ from datetime import UTC, datetime
 from importlib.util import find_spec
 
 from rocaudit.errors import InputError
+from rocaudit.model.results import Results
 from rocaudit.record.folder import PDF
 from rocaudit.record.manifest import MANIFEST, sha256
-from rocaudit.results import Results
 
 _REASON = re.compile(r"(Authored|Reviewed|Approved)\. SHA-256: (.+)")
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rocaudit.errors import InputError, quoted
+from rocaudit.model.results import Results
 from rocaudit.progress import Progress
 from rocaudit.record.check_data import Inputs, check_data
 from rocaudit.record.check_documents import check_documents
@@ -14,7 +15,6 @@ from rocaudit.record.checks import Check, Outcome
 from rocaudit.record.folder import QUALIFICATION
 from rocaudit.record.manifest import MANIFEST, Manifest
 from rocaudit.record.signature import Signature
-from rocaudit.results import Results
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from rocaudit import formats
-from rocaudit.estimate import Estimate
+from rocaudit.model.estimate import Estimate
 from rocaudit.plan import Model
 from rocaudit.sections.section import Part, Section
-from rocaudit.stats.confusion import Confusion
-from rocaudit.stats.ranking import Ranking
+from rocaudit.stats.classification.confusion import Confusion
+from rocaudit.stats.roc.ranking import Ranking
 from rocaudit.study import Study, absent, oriented
 
 _BOUND = "A bound on the estimate, not an estimate, so it has no interval."

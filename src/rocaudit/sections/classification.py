@@ -1,10 +1,11 @@
 """The 2×2 table of each model's rules, and the measures drawn from it."""
 
-from rocaudit import catalogue, formats
-from rocaudit.estimate import Estimate
-from rocaudit.results import reported_as
+from rocaudit import formats
+from rocaudit.model import catalogue
+from rocaudit.model.estimate import Estimate
+from rocaudit.model.results import reported_as
 from rocaudit.sections.section import Part, Section
-from rocaudit.stats.confusion import Confusion
+from rocaudit.stats.classification.confusion import Confusion
 from rocaudit.study import Rule, Study
 
 _CELLS = ("tp", "fp", "fn", "tn")

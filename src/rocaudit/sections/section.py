@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from rocaudit.estimate import Estimate
-from rocaudit.results import Finding
+from rocaudit.model.estimate import Estimate
+from rocaudit.model.results import Finding
 from rocaudit.study import Study
 
 
@@ -29,11 +29,11 @@ class Part:
         self.estimates += tagged
         return tagged
 
-    def conclude(self, text: str) -> None:
-        self.findings.append(Finding("result", text))
+    def conclude(self, text: str, code: str = "") -> None:
+        self.findings.append(Finding("result", text, code=code))
 
-    def warn(self, text: str) -> None:
-        self.findings.append(Finding("warning", text))
+    def warn(self, text: str, code: str = "") -> None:
+        self.findings.append(Finding("warning", text, code=code))
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from rocaudit.arrays import Bools, Floats, Ints
+from rocaudit.array_types import Bools, Floats, Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +23,8 @@ class Design:
     cluster: Ints | None = None
     # Where a row pools unequal weights, `weight` is their mean and this is their mean square.
     weight_squared: Floats | None = None
+    # Whether the clusters are sites, such as hospitals, and not subjects with several rows each.
+    sites: bool = False
 
     @property
     def simple(self) -> bool:
@@ -45,6 +47,7 @@ class Design:
             weight=None if self.weight is None else self.weight[rows],
             cluster=None if self.cluster is None else self.cluster[rows],
             weight_squared=None if self.weight_squared is None else self.weight_squared[rows],
+            sites=self.sites,
         )
 
     def pooled(self, cell: Ints, cells: int) -> tuple["Design", Ints]:
@@ -61,7 +64,7 @@ class Design:
             weight = np.bincount(key, self.mass)[kept] / count
             weight_squared = np.bincount(key, self._squared_mass)[kept] / count
         cluster = None if self.cluster is None else kept // cells
-        return Design(len(kept), count, weight, cluster, weight_squared), kept % cells
+        return Design(len(kept), count, weight, cluster, weight_squared, self.sites), kept % cells
 
     def observations(self, among: Bools | None = None) -> int:
         """The number of rows, with counts expanded and weights ignored."""

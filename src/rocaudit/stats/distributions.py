@@ -7,8 +7,8 @@ from statistics import NormalDist
 import numpy as np
 from scipy import special
 
-from rocaudit.arrays import Floats
-from rocaudit.estimate import Estimate
+from rocaudit.array_types import Floats
+from rocaudit.model.estimate import Estimate
 
 
 def critical_value(level: float, df: float = math.inf) -> float:

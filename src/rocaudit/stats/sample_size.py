@@ -8,11 +8,11 @@ from itertools import pairwise
 import numpy as np
 from scipy import special
 
-from rocaudit.arrays import Floats
+from rocaudit.array_types import Floats
 from rocaudit.errors import InputError
-from rocaudit.stats.auc import Auc, edge_of
 from rocaudit.stats.distributions import critical_value
-from rocaudit.stats.proportions import capped_size, chance_of_at_least, clopper_pearson_interval, df_shrinkage
+from rocaudit.stats.intervals.proportions import capped_size, chance_of_at_least, clopper_pearson_interval, df_shrinkage
+from rocaudit.stats.roc.auc import Auc, edge_of
 
 MOST_CASES = 1_000_000
 # The least for which the simulations vouch. An exact calculation needs no such floor.

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from rocaudit.arrays import Bools, Floats, Ints
+from rocaudit.array_types import Bools, Floats, Ints
 
 
 def sort_descending(values: Floats | Ints | Bools) -> tuple[Ints, Bools]:

@@ -7,12 +7,12 @@ from itertools import combinations
 
 import numpy as np
 
-from rocaudit.arrays import Bools, Floats, Ints
-from rocaudit.estimate import Estimate
-from rocaudit.stats.comparison import mover_interval
+from rocaudit.array_types import Bools, Floats, Ints
+from rocaudit.model.estimate import Estimate
 from rocaudit.stats.design import Design
 from rocaudit.stats.distributions import equality_test, two_sided_p, welch_df
-from rocaudit.stats.proportions import df_shrinkage
+from rocaudit.stats.intervals.proportions import df_shrinkage
+from rocaudit.stats.roc.comparison import mover_interval
 
 # An AUC's variance rests mostly on its smaller class, and there on the few cases that are ranked badly.
 _ROWS_PER_DF = 4

@@ -6,7 +6,7 @@ from support import reference_case
 
 import rocaudit
 from rocaudit.errors import InputError
-from rocaudit.render.html import render_html
+from rocaudit.report.html import render_html
 
 GRADED = {"grade": "grade", "pd": "pd"}
 # The alphabet would put AA before AAA, and AAA has no default.

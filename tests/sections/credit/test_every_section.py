@@ -10,9 +10,10 @@ import pytest
 from credit_support import GRADES, baseline, loans, run
 
 import rocaudit
-from rocaudit import analysis, catalogue
+from rocaudit import analysis
 from rocaudit.errors import InputError
-from rocaudit.render.html import render_html
+from rocaudit.model import catalogue
+from rocaudit.report.html import render_html
 from rocaudit.sections.credit import SECTIONS
 
 MODELS = [{"score": "p", "threshold": 0.1}, {"score": "points", "direction": "lower"}]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from rocaudit.arrays import Floats
+from rocaudit.array_types import Floats
 from rocaudit.errors import InputError
 
 

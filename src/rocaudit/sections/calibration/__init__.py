@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from rocaudit.estimate import Estimate
+from rocaudit.model.estimate import Estimate
 from rocaudit.sections.calibration.findings import describe_calibration
 from rocaudit.sections.section import Part, Section
-from rocaudit.stats import calibration
-from rocaudit.stats.forecasts import Forecasts
-from rocaudit.stats.hosmer_lemeshow import hosmer_lemeshow
-from rocaudit.stats.lowess import Lowess
-from rocaudit.stats.proportions import proportion
-from rocaudit.stats.recalibration import intercept_and_slope, inward_shifts
+from rocaudit.stats.intervals.proportions import class_rate
+from rocaudit.stats.probabilities import calibration
+from rocaudit.stats.probabilities.forecasts import Forecasts
+from rocaudit.stats.probabilities.hosmer_lemeshow import hosmer_lemeshow
+from rocaudit.stats.probabilities.lowess import Lowess
+from rocaudit.stats.probabilities.recalibration import intercept_and_slope, inward_shifts
 from rocaudit.study import Study
 
 # More curves and bands than this hide each other.
@@ -132,7 +132,7 @@ def _add_groups(part: Part, name: str, groups: list[Forecasts], level: float) ->
             continue
         positive, design = groups[position].positive, groups[position].design
         mean = Estimate("group_probability", value=design.mean(groups[position].probability))
-        rate = proportion("group_rate", positive, np.ones_like(positive), design, level, "rows")[0]
+        rate = class_rate("group_rate", positive, design, level)[0]
         part.add([mean, rate], model=name, at=at)
         described.append({"at": at, "rows": design.observations(), "positives": design.observations(positive)})
     return described

@@ -4,9 +4,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from rocaudit import formats
-from rocaudit.drawing import charts
-from rocaudit.drawing.canvas import series
-from rocaudit.results import Results
+from rocaudit.model.results import Results
+from rocaudit.report.drawing import charts
+from rocaudit.report.drawing.canvas import series
 
 _LEAST_EXTENT = 1e-4
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from rocaudit import formats
-from rocaudit.estimate import Estimate
+from rocaudit.model.estimate import Estimate
 from rocaudit.sections.section import Part
 
 # Each measure's short name, and what a value below 1 and above 1 says of the probabilities.

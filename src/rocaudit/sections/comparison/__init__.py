@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from itertools import combinations, product
 
-from rocaudit.estimate import Estimate
+from rocaudit.model.estimate import Estimate
 from rocaudit.sections.comparison.findings import describe_calls, describe_lead
 from rocaudit.sections.section import Part, Section
-from rocaudit.stats import auc_bootstrap
+from rocaudit.stats.classification.paired_proportions import paired_difference
 from rocaudit.stats.distributions import with_holm
-from rocaudit.stats.paired_proportions import paired_difference
+from rocaudit.stats.roc import auc_bootstrap
 from rocaudit.study import Rule, Study
 
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from matplotlib.figure import Figure
 
-from rocaudit.drawing.forest import Panel, Row, forest
-from rocaudit.results import Results
+from rocaudit.model.results import Results
+from rocaudit.report.drawing.forest import Panel, Row, forest
 
 
 def differences(results: Results, pairs: Sequence[Sequence[str]]) -> Figure:

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from rocaudit import catalogue, formats
-from rocaudit.estimate import Estimate
-from rocaudit.results import reported_as
+from rocaudit import formats
+from rocaudit.model import catalogue
+from rocaudit.model.estimate import Estimate
+from rocaudit.model.results import reported_as
 from rocaudit.sections.section import Part
 from rocaudit.study import Study
 

@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from rocaudit import formats
-from rocaudit.estimate import Estimate
+from rocaudit.model.estimate import Estimate
 from rocaudit.plan import Model
 from rocaudit.sections.credit import portfolio
 from rocaudit.sections.section import Part, Section
-from rocaudit.stats.gains import point_within_budget, share_of_value
+from rocaudit.stats.roc.gains import point_within_budget, share_of_value
 from rocaudit.study import Rule, Study
 
 # The classification section gives these at every rule but a budget's.

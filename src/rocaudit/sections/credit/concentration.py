@@ -6,11 +6,11 @@ import numpy as np
 from scipy import special
 
 from rocaudit import formats
-from rocaudit.estimate import Estimate
+from rocaudit.model.estimate import Estimate
 from rocaudit.sections.credit import portfolio
 from rocaudit.sections.credit.scale import Scale, scale_of
 from rocaudit.sections.section import Part, Section
-from rocaudit.stats.stability import coefficient_of_variation, concentration_z, herfindahl, masses_by_code
+from rocaudit.stats.credit.stability import coefficient_of_variation, concentration_z, herfindahl, masses_by_code
 from rocaudit.study import Study
 
 _TOO_FEW = "Not estimable: it needs two grades or more, and something in them."

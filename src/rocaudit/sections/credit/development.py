@@ -6,12 +6,12 @@ import numpy as np
 from scipy import special
 
 from rocaudit import formats
-from rocaudit.estimate import Estimate
+from rocaudit.model.estimate import Estimate
 from rocaudit.sections.credit import portfolio
 from rocaudit.sections.credit.scale import Scale, scale_of
 from rocaudit.sections.section import Part, Section
-from rocaudit.stats.auc import ONE_CLASS, Auc
-from rocaudit.stats.ranking import Ranking
+from rocaudit.stats.roc.auc import ONE_CLASS, Auc
+from rocaudit.stats.roc.ranking import Ranking
 from rocaudit.study import Study
 
 

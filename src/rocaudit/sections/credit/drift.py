@@ -6,12 +6,12 @@ from typing import Self
 import numpy as np
 
 from rocaudit import formats
-from rocaudit.arrays import Floats
-from rocaudit.estimate import Estimate
+from rocaudit.array_types import Floats
+from rocaudit.model.estimate import Estimate
 from rocaudit.sections.credit import portfolio
 from rocaudit.sections.credit.scale import Scale, scale_of
+from rocaudit.stats.credit.stability import Spread, binned, decile_edges, psi
 from rocaudit.stats.design import Design
-from rocaudit.stats.stability import Spread, binned, decile_edges, psi
 from rocaudit.study import Study
 
 NO_GRADES = "Not estimable: the baseline has no column of grades."

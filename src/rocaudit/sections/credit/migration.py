@@ -7,16 +7,16 @@ import numpy as np
 from scipy import special
 
 from rocaudit import formats
-from rocaudit.arrays import Floats, Ints
+from rocaudit.array_types import Floats, Ints
 from rocaudit.data.sample import EMPTY
 from rocaudit.errors import InputError, quoted
-from rocaudit.estimate import Estimate
+from rocaudit.model.estimate import Estimate
 from rocaudit.sections.credit import portfolio
 from rocaudit.sections.credit.scale import Scale, scale_of
 from rocaudit.sections.section import Part, Section
+from rocaudit.stats.credit.migration import bandwidths, z_statistics
 from rocaudit.stats.distributions import with_holm
-from rocaudit.stats.migration import bandwidths, z_statistics
-from rocaudit.stats.proportions import proportion
+from rocaudit.stats.intervals.proportions import proportion
 from rocaudit.study import Study
 
 _MOVES = ("upgraded", "grade_unchanged", "downgraded", "left_scale")

@@ -3,16 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-import numpy as np
-
-from rocaudit.arrays import Floats
+from rocaudit.array_types import Floats
 from rocaudit.data.sample import PERIOD, Factor
-from rocaudit.estimate import Estimate
+from rocaudit.model.estimate import Estimate
 from rocaudit.plan.credit import TrafficLights
 from rocaudit.sections.section import Part
-from rocaudit.stats import backtest
-from rocaudit.stats.confusion import Confusion
-from rocaudit.stats.proportions import proportion
+from rocaudit.stats.classification.confusion import Confusion
+from rocaudit.stats.credit import backtest
+from rocaudit.stats.intervals.proportions import class_rate
 from rocaudit.study import Study
 
 REPEATS = "No pooled test: borrowers recur across periods, so each period is tested on its own."
@@ -113,8 +111,7 @@ def add_default_rate(part: Part, view: Study) -> tuple[Estimate, float | None]:
         rates = [untested(rate, recurrence(view)) for rate in rates]
         rates = rates if values is not None else [rate.with_(note=rate.note or NO_PD) for rate in rates]
     else:
-        everyone = np.ones(design.rows, np.bool_)
-        (rate,) = proportion("default_rate", view.positive, everyone, design, view.level, "borrowers")
+        rate = class_rate("default_rate", view.positive, design, view.level, "borrowers")[0]
         rates = [rate.with_(note=f"{obstacle_to_tests(view)} {rate.note}".strip())]
     return part.add(rates, subset=view.subset)[0], pd
 

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from rocaudit import formats
-from rocaudit.arrays import Floats
+from rocaudit.array_types import Floats
 from rocaudit.data.cells import natural_order
 from rocaudit.data.sample import EMPTY, Factor
 from rocaudit.errors import InputError, quoted, suggest

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from rocaudit.estimate import Estimate
+from rocaudit.model.estimate import Estimate
 from rocaudit.plan import Model
 from rocaudit.sections.section import Part, Section
-from rocaudit.stats.net_benefit import DecisionCurve
+from rocaudit.stats.classification.net_benefit import DecisionCurve
 from rocaudit.study import Rule, Study
 
 _STEPS = 50

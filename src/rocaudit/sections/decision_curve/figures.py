@@ -6,8 +6,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from rocaudit import formats
-from rocaudit.drawing import charts
-from rocaudit.results import Results
+from rocaudit.model.results import Results
+from rocaudit.report.drawing import charts
 
 _TREAT_NONE: dict[str, Any] = {"color": "black", "linewidth": 0.8}
 _TREAT_ALL: dict[str, Any] = charts.REFERENCE | {"linewidth": 1.0}

@@ -4,16 +4,16 @@ from typing import Any
 
 import numpy as np
 
-from rocaudit.estimate import Estimate
 from rocaudit.formats import spelled
+from rocaudit.model.estimate import Estimate
 from rocaudit.plan import Model
 from rocaudit.sections.discrimination.findings import describe_aucs
 from rocaudit.sections.discrimination.histogram import histogram
 from rocaudit.sections.section import Part, Section
-from rocaudit.stats import auc_bootstrap
-from rocaudit.stats.auc import Auc
-from rocaudit.stats.bootstrap import bootstrap_estimate, pointwise_band
-from rocaudit.stats.precision import average_precision
+from rocaudit.stats.bootstrap.intervals import bootstrap_estimate, pointwise_band
+from rocaudit.stats.roc import auc_bootstrap
+from rocaudit.stats.roc.auc import Auc
+from rocaudit.stats.roc.precision import average_precision
 from rocaudit.study import Study
 
 _KS_CAUTION = "KS is a maximum, so it and its interval lean high in small samples."

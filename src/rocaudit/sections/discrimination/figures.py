@@ -7,10 +7,11 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from rocaudit import catalogue, formats
-from rocaudit.drawing import charts
-from rocaudit.drawing.canvas import series
-from rocaudit.results import Results, reported_as
+from rocaudit import formats
+from rocaudit.model import catalogue
+from rocaudit.model.results import Results, reported_as
+from rocaudit.report.drawing import charts
+from rocaudit.report.drawing.canvas import series
 
 # More bands than this hide each other.
 _MOST_BANDS = 3

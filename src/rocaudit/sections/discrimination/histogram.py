@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from rocaudit.arrays import Bools, Floats
+from rocaudit.array_types import Bools, Floats
 from rocaudit.stats.design import Design
 
 _BINS = 30

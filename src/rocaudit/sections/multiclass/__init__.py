@@ -3,7 +3,7 @@
 from typing import Any
 
 from rocaudit import formats
-from rocaudit.arrays import Floats
+from rocaudit.array_types import Floats
 from rocaudit.sections.multiclass.calls import add_absent_results, add_calls
 from rocaudit.sections.multiclass.classes import SMALL_CLASS, Classes
 from rocaudit.sections.multiclass.comparison import add_comparisons

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from rocaudit.arrays import Floats
+from rocaudit.array_types import Floats
 from rocaudit.data.sample import NO_RESULT
-from rocaudit.estimate import Estimate
+from rocaudit.model.estimate import Estimate
 from rocaudit.sections.multiclass.classes import Classes, noted
 from rocaudit.sections.section import Part
-from rocaudit.stats.confusion import Confusion
+from rocaudit.stats.classification.confusion import Confusion
 
 _PER_CLASS = ("sensitivity", "specificity", "ppv", "npv", "f1")
 _OVERALL = (

@@ -6,13 +6,18 @@ from functools import cached_property
 
 import numpy as np
 
-from rocaudit.arrays import Bools, Floats, Ints
+from rocaudit.array_types import Bools, Floats, Ints
 from rocaudit.data.sample import NO_RESULT
-from rocaudit.estimate import Estimate
+from rocaudit.model.estimate import Estimate
 from rocaudit.plan import Model
-from rocaudit.stats.confusion import Confusion
-from rocaudit.stats.multiclass import top_class
-from rocaudit.stats.multiclass_bootstrap import Resampled, balanced_size, bootstrap_calls, bootstrap_scores
+from rocaudit.stats.classification.confusion import Confusion
+from rocaudit.stats.classification.multiclass import top_class
+from rocaudit.stats.classification.multiclass_bootstrap import (
+    Resampled,
+    balanced_size,
+    bootstrap_calls,
+    bootstrap_scores,
+)
 from rocaudit.study import Study
 
 SMALL_CLASS = 30

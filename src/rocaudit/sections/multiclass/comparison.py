@@ -4,12 +4,12 @@ from itertools import combinations
 
 import numpy as np
 
-from rocaudit.arrays import Bools
-from rocaudit.estimate import Estimate
+from rocaudit.array_types import Bools
+from rocaudit.model.estimate import Estimate
 from rocaudit.sections.multiclass.classes import Classes
 from rocaudit.sections.section import Part
+from rocaudit.stats.classification.paired_proportions import paired_difference
 from rocaudit.stats.distributions import with_holm
-from rocaudit.stats.paired_proportions import paired_difference
 
 _RESAMPLED = ("kappa", "macro_sensitivity", "macro_f1", "auc_hand_till", "macro_auc")
 

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from rocaudit import catalogue
-from rocaudit.drawing import charts
-from rocaudit.drawing.forest import Panel, Row, forest
-from rocaudit.drawing.heat_map import heat_map
-from rocaudit.drawing.panels import unit_squares
-from rocaudit.results import Results, reported_as
+from rocaudit.model import catalogue
+from rocaudit.model.results import Results, reported_as
+from rocaudit.report.drawing import charts
+from rocaudit.report.drawing.forest import Panel, Row, forest
+from rocaudit.report.drawing.heat_map import heat_map
+from rocaudit.report.drawing.panels import unit_squares
 
 
 def confusion(results: Results, model: str, truth_title: str) -> Figure:

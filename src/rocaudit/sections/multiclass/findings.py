@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from rocaudit import catalogue, formats
-from rocaudit.estimate import Estimate, Key
-from rocaudit.results import reported_as
+from rocaudit import formats
+from rocaudit.model import catalogue
+from rocaudit.model.estimate import Estimate, Key
+from rocaudit.model.results import reported_as
 from rocaudit.sections.multiclass.classes import SMALL_CLASS, Classes
 from rocaudit.sections.multiclass.subgroups import SMALL_LEVEL
 from rocaudit.sections.section import Part

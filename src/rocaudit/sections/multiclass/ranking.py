@@ -2,12 +2,12 @@
 
 from itertools import combinations
 
-from rocaudit.estimate import Estimate
+from rocaudit.model.estimate import Estimate
 from rocaudit.sections.multiclass.classes import Classes
 from rocaudit.sections.section import Part
-from rocaudit.stats.comparison import PairedAucs
 from rocaudit.stats.distributions import with_holm
-from rocaudit.stats.ranking import Ranking
+from rocaudit.stats.roc.comparison import PairedAucs
+from rocaudit.stats.roc.ranking import Ranking
 
 # Shared among the classes, whose panels shrink as they grow in number.
 _CURVE_POINTS = 800

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from rocaudit.estimate import Estimate
+from rocaudit.model.estimate import Estimate
 from rocaudit.sections.multiclass.classes import Classes, noted
 from rocaudit.sections.section import Part
 from rocaudit.stats.subgroups import Level, share_heterogeneity

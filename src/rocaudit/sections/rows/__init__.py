@@ -1,9 +1,9 @@
 """Which rows were analysed, and what became of the rest."""
 
 from rocaudit import formats
-from rocaudit.estimate import Estimate
+from rocaudit.model.estimate import Estimate
 from rocaudit.sections.section import Part, Section
-from rocaudit.stats.proportions import proportion
+from rocaudit.stats.intervals.proportions import class_rate
 from rocaudit.study import Study
 
 REASONS = {
@@ -30,8 +30,7 @@ def compute(study: Study) -> Part:
     if study.binary:
         positives = design.observations(study.positive)
         part.add([Estimate("positives", value=positives), Estimate("negatives", value=account.analysed - positives)])
-        pooled, cell = design.pooled(study.sample.label.codes, 2)
-        part.add(proportion("prevalence", cell == 1, cell >= 0, pooled, study.level, "rows"))
+        part.add(class_rate("prevalence", study.positive, design, study.level))
     if study.plan.data.round_scores is not None:
         _add_rounding(part, study)
     _warn_of_exclusions(part, study)

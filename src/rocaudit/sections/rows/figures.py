@@ -5,9 +5,9 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from rocaudit import formats
-from rocaudit.drawing import text
-from rocaudit.drawing.canvas import LINE_HEIGHT, add_axes, new_figure
-from rocaudit.results import Results
+from rocaudit.model.results import Results
+from rocaudit.report.drawing import text
+from rocaudit.report.drawing.canvas import LINE_HEIGHT, add_axes, new_figure
 
 _WIDTH, _BOX, _SIDE_BOX, _GAP, _PADDING = 136.0, 62.0, 66.0, 5.0, 1.8
 

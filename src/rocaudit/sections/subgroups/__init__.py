@@ -3,9 +3,10 @@
 from collections import defaultdict
 from itertools import combinations
 
-from rocaudit import catalogue, formats
-from rocaudit.estimate import Estimate, Key
-from rocaudit.results import reported_as
+from rocaudit import formats
+from rocaudit.model import catalogue
+from rocaudit.model.estimate import Estimate, Key
+from rocaudit.model.results import reported_as
 from rocaudit.sections.section import Part, Section
 from rocaudit.stats import subgroups
 from rocaudit.stats.distributions import with_holm

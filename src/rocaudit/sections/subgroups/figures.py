@@ -5,9 +5,9 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from rocaudit import catalogue
-from rocaudit.drawing.forest import Panel, Row, forest
-from rocaudit.results import Results
+from rocaudit.model import catalogue
+from rocaudit.model.results import Results
+from rocaudit.report.drawing.forest import Panel, Row, forest
 
 
 def levels(results: Results, rule: Mapping[str, Any], shown: Sequence[Mapping[str, Any]]) -> Figure:

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from rocaudit import formats
-from rocaudit.estimate import Estimate
+from rocaudit.model.estimate import Estimate
 from rocaudit.sections.credit import portfolio
 from rocaudit.sections.credit.scale import Scale, scale_of
 from rocaudit.sections.section import Part, Section
-from rocaudit.stats.backtest import chi_square
+from rocaudit.stats.credit.backtest import chi_square
 from rocaudit.study import Study
 
 Result = tuple[Estimate, float | None]

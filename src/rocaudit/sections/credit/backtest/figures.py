@@ -3,8 +3,8 @@
 from matplotlib.figure import Figure
 
 from rocaudit import formats
-from rocaudit.drawing import steps
-from rocaudit.results import Results
+from rocaudit.model.results import Results
+from rocaudit.report.drawing import steps
 
 
 def grades(results: Results) -> Figure:

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from rocaudit.estimate import Estimate
+from rocaudit.model.estimate import Estimate
 from rocaudit.sections.section import Part, Section
-from rocaudit.stats.auc import ONE_CLASS
 from rocaudit.stats.distributions import critical_value
-from rocaudit.stats.gains import positives_in_top
-from rocaudit.stats.proportions import wilson_interval
-from rocaudit.stats.ranking import Ranking
+from rocaudit.stats.intervals.proportions import wilson_interval
+from rocaudit.stats.roc.auc import ONE_CLASS
+from rocaudit.stats.roc.gains import positives_in_top
+from rocaudit.stats.roc.ranking import Ranking
 from rocaudit.study import Study
 
 _DECILES = 10

@@ -1,10 +1,10 @@
 """How far the population has moved from the baseline."""
 
 from rocaudit import formats
-from rocaudit.estimate import Estimate
+from rocaudit.model.estimate import Estimate
 from rocaudit.sections.credit import drift, portfolio
 from rocaudit.sections.section import Part, Section
-from rocaudit.stats.stability import LARGE_PSI, MODERATE_PSI, critical_psi, psi_terms
+from rocaudit.stats.credit.stability import LARGE_PSI, MODERATE_PSI, critical_psi, psi_terms
 from rocaudit.study import Study
 
 

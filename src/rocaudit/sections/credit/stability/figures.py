@@ -7,9 +7,9 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import PercentFormatter
 
-from rocaudit.drawing import charts, steps
-from rocaudit.drawing.canvas import GREY, series
-from rocaudit.results import Results
+from rocaudit.model.results import Results
+from rocaudit.report.drawing import charts, steps
+from rocaudit.report.drawing.canvas import GREY, series
 
 
 def shares(results: Results, position: int) -> Figure:

@@ -1,15 +1,15 @@
 """Ranking, the rate of positives, calibration and drift, period by period."""
 
 from rocaudit import formats
-from rocaudit.arrays import Floats
+from rocaudit.array_types import Floats
 from rocaudit.data.sample import PERIOD
 from rocaudit.errors import InputError, quoted
-from rocaudit.estimate import Estimate
+from rocaudit.model.estimate import Estimate
 from rocaudit.sections.credit import drift, portfolio
 from rocaudit.sections.section import Part, Section
-from rocaudit.stats.calibration import brier, observed_over_expected
-from rocaudit.stats.proportions import proportion
-from rocaudit.stats.stability import MODERATE_PSI
+from rocaudit.stats.credit.stability import MODERATE_PSI
+from rocaudit.stats.intervals.proportions import class_rate
+from rocaudit.stats.probabilities.calibration import brier, observed_over_expected
 from rocaudit.study import Study
 
 _IS_REFERENCE = "This period is the reference."
@@ -43,8 +43,7 @@ def compute(study: Study) -> Part:
         if rate == "default_rate":
             too_low += [name] * portfolio.rejects(portfolio.add_default_rate(part, view)[0], study)
         elif rate:
-            design, cell = view.design.pooled(view.sample.label.codes, 2)
-            part.add(proportion(rate, cell == 1, cell >= 0, design, view.level, "rows"), subset=view.subset)
+            part.add(class_rate(rate, view.positive, view.design, view.level), subset=view.subset)
         _add_models(part, view)
         for rule in rules:
             confusion = view.confusion(rule)

@@ -5,10 +5,10 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from rocaudit import catalogue
-from rocaudit.drawing import steps
-from rocaudit.results import Results
-from rocaudit.stats.stability import LARGE_PSI, MODERATE_PSI
+from rocaudit.model import catalogue
+from rocaudit.model.results import Results
+from rocaudit.report.drawing import steps
+from rocaudit.stats.credit.stability import LARGE_PSI, MODERATE_PSI
 
 
 def rate(results: Results) -> Figure:

@@ -1,0 +1,1 @@
+"""The one seeded resampler, and intervals from its replicates."""

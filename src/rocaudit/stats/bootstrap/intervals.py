@@ -1,0 +1,68 @@
+"""Intervals and p-values from bootstrap replicates."""
+
+import numpy as np
+from scipy import special
+
+from rocaudit.array_types import Floats
+from rocaudit.model.estimate import Estimate
+from rocaudit.stats.distributions import critical_value
+
+_SAME = 1e-12
+# Replicates are lost only when a draw lacks a class. Past this share the rest would mislead.
+_MOST_LOST = 0.05
+
+
+def bootstrap_estimate(
+    metric: str,
+    value: float,
+    replicates: Floats,
+    level: float,
+    acceleration: float | None = None,
+    test: bool = False,
+) -> Estimate:
+    """The percentile interval, or the BCa one if an acceleration is given.
+
+    With `test`, the p-value is 1 minus the level at which the interval would just reach zero.
+    """
+    method = "bootstrap_percentile" if acceleration is None else "bootstrap_bca"
+    estimate = Estimate(metric, method=method, value=value)
+    kept = np.sort(replicates[np.isfinite(replicates)])
+    lost = len(replicates) - len(kept)
+    if lost > _MOST_LOST * len(replicates):
+        return estimate.with_(note="No interval by this method: it is undefined in too many resamples.")
+    if kept[-1] - kept[0] <= _SAME:
+        note = "No interval by this method: every resample gives the same value."
+        return estimate.with_(note=note, p_value=1.0 if test and abs(value) <= _SAME else None)
+
+    below = (np.count_nonzero(kept < value - _SAME) + np.count_nonzero(kept <= value + _SAME)) / (2 * len(kept))
+    bias, skew = (0.0, 0.0) if acceleration is None else (float(special.ndtri(below)), acceleration)
+    shifted = bias + np.array([-1, 1]) * critical_value(level)
+    if not np.isfinite(bias) or (skew * shifted >= 1).any():
+        return estimate.with_(note="No interval by this method: the resamples are too lopsided to correct.")
+    lower, upper = quantiles(kept, special.ndtr(bias + shifted / (1 - skew * shifted)))
+    note = f"It was undefined in {lost:,} of the resamples, which were left out." if lost else ""
+    estimate = estimate.with_(std_error=kept.std(ddof=1), lower=lower, upper=upper, note=note)
+    if not test:
+        return estimate
+
+    tails = []
+    for side in (1, -1):
+        share = (np.count_nonzero(side * kept <= _SAME) + 1) / (len(kept) + 1)
+        z = float(special.ndtri(min(share, 1 - 1e-16))) - side * bias
+        stretch = 1 + side * skew * z
+        tails.append(float(special.ndtr(z / stretch - side * bias)) if stretch > 0 else share)
+    # No bootstrap resolves a p-value finer than its number of resamples allows.
+    return estimate.with_(p_value=2 * max(min(tails), 1 / (len(kept) + 1)))
+
+
+def quantiles(ordered: Floats, shares: Floats) -> Floats:
+    """The (R + 1)p-th of R sorted replicates, interpolated."""
+    return np.asarray(np.interp(shares * (len(ordered) + 1) - 1, np.arange(len(ordered)), ordered))
+
+
+def pointwise_band(replicates: Floats, level: float) -> tuple[Floats, Floats]:
+    """Percentile limits for each row of replicates."""
+    tails = np.array([1 - level, 1 + level]) / 2
+    kept = [np.sort(row[np.isfinite(row)]) for row in replicates]
+    limits = np.array([quantiles(row, tails) if len(row) else [np.nan, np.nan] for row in kept])
+    return limits[:, 0], limits[:, 1]

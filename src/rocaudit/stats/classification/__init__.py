@@ -1,0 +1,1 @@
+"""Measures of the calls that a model makes."""

@@ -1,0 +1,1 @@
+"""Back-tests, migration and stability of a rating system."""

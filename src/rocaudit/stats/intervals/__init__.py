@@ -1,0 +1,1 @@
+"""Interval rules that many measures share."""

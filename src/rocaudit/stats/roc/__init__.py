@@ -1,0 +1,1 @@
+"""How well a score ranks: the ROC curve, its area and their relatives."""
