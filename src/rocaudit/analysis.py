@@ -54,7 +54,7 @@ def analyse(
     dataset = replace(dataset, sample=in_canonical_order(dataset.sample, plan))
     labelled = dataset.labelled
     resampling = Resampling(plan.analysis.n_resamples, plan.analysis.seed, jobs, progress.advance)
-    study = Study(plan, dataset.sample, dataset.account, resampling, labelled, baseline)
+    study = Study(plan, dataset.sample, dataset.account, resampling, labelled, baseline, scored_rows=dataset.scored)
     if plan.criteria and study.design.rows * resampling.n_resamples > _LONG_WORK:
         check_absent_results(plan, dataset, judge_all(plan, _estimates(rehearsal(study), Progress())[0]))
     estimates, parts = _estimates(study, progress)

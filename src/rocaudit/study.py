@@ -71,6 +71,7 @@ class Study:
     labelled: Sample | None = None
     baseline: Baseline | None = None
     subset: str = ""
+    scored_rows: Sample | None = None
 
     @property
     def design(self) -> Design:

@@ -8,7 +8,7 @@ import numpy as np
 
 from rocaudit.array_types import Bools, Floats
 from rocaudit.data.classes import one_class_only
-from rocaudit.data.factors import cut_factor, grade_factor, text_factor
+from rocaudit.data.factors import as_factor, cut_factor, grade_factor, text_factor
 from rocaudit.data.formats.frames import is_lazy
 from rocaudit.data.labels import EQUIVOCAL, Labels, read_labels
 from rocaudit.data.periods import period_factor
@@ -69,6 +69,7 @@ def _dataset(table: Table, plan: Plan, id_check: Callable[[Factor | None, Bools 
             exclusions.append(Exclusion(reason, design.observations(rows), by_class))
             remaining[rows] = False
 
+    counted = remaining.copy() if design.weight is None else remaining & (design.weight > 0)
     exclude("no_label", labels.label.codes == NO_RESULT)
     if design.weight is not None:
         exclude("zero_weight", design.weight == 0)
@@ -93,10 +94,13 @@ def _dataset(table: Table, plan: Plan, id_check: Callable[[Factor | None, Bools 
         ids_repeat_across_periods=id_check(everything.factors.get(PERIOD), present),
     )
     with_label = everything if labelled.all() else everything.take(labelled)
+    scored = None
+    if lacking.any() or exclusions:
+        scored = _scored_rows(table, plan, everything, counted, labelled, remaining & ~lacking)
     if not lacking.any():
-        return Dataset(with_label, table.source, account)
+        return Dataset(with_label, table.source, account, scored=scored)
     sample = _counted_as_wrong(with_label, plan) if worst_case else everything.take(remaining)
-    return Dataset(sample, table.source, account, with_label)
+    return Dataset(sample, table.source, account, with_label, scored)
 
 
 def _check_roles(plan: Plan) -> None:
@@ -139,6 +143,10 @@ def _all_rows(
         numbers[credit.pd] = read_amounts(table, credit.pd, "PD", analysed, most=1)
     scores = {column: rounded(table.numbers[column].values, data.round_scores) for column in score_columns(plan)}
     if rating := plan.rating_as_score:
+        for name in sorted({*factors[rating].levels} - {*credit.grades, EMPTY}):
+            raise InputError(
+                f"The grade {quoted([name])} is in the data but not in credit.grades.", suggest(name, credit.grades)
+            )
         scores[rating] = _places_on_scale(factors[rating], credit.grades)
     return Sample(
         labels.label,
@@ -150,9 +158,40 @@ def _all_rows(
     )
 
 
+def _scored_rows(
+    table: Table, plan: Plan, everything: Sample, counted: Bools, labelled: Bools, complete: Bools
+) -> Sample | None:
+    """`Dataset.scored`. Only stability reads the rows without a label, so their faulty cells count as absent."""
+    data, credit = plan.data, plan.credit
+    if not (credit.baseline or credit.grade or data.period):
+        return None
+    rows = ~table.categories[credit.grade].rows_with("") if credit.grade else np.zeros(table.rows, np.bool_)
+    for column in score_columns(plan):
+        rows |= ~np.isnan(everything.scores[column])
+    rows &= counted
+    has_stand_ins = data.missing == "worst_case" and (labelled & ~complete).any()
+    if not rows.any() or (np.array_equal(rows, complete) and not has_stand_ins):
+        return None
+
+    factors = {
+        column: cut_factor(table, column, data.breaks[column], rows)
+        if column in data.breaks
+        else as_factor(table.categories[column], table.categories[column].used(rows))
+        for column in named(*data.groups, credit.end_grade, credit.grade)
+    }
+    if data.period:
+        factors[PERIOD] = period_factor(table, data, data.period, rows & labelled, optional=rows & ~labelled)
+    scores = dict(everything.scores)
+    if rating := plan.rating_as_score:
+        scores[rating] = _places_on_scale(factors[rating], credit.grades)
+    numbers = {
+        column: np.where(np.isfinite(values) & (values >= 0) & ((values <= 1) | (column != credit.pd)), values, np.nan)
+        for column, values in everything.numbers.items()
+    }
+    return replace(everything, scores=scores, factors=factors, numbers=numbers).take(rows)
+
+
 def _places_on_scale(grades: Factor, scale: tuple[str, ...]) -> Floats:
-    for name in sorted({*grades.levels} - {*scale, EMPTY}):
-        raise InputError(f"The grade {quoted([name])} is in the data but not in credit.grades.", suggest(name, scale))
     return np.array([scale.index(name) + 1 if name in scale else np.nan for name in grades.levels])[grades.codes]
 
 

@@ -10,6 +10,7 @@ from rocaudit.array_types import Bools
 from rocaudit.data.cells import natural_order, text_of
 from rocaudit.data.sample import EMPTY, Factor
 from rocaudit.data.table import Table
+from rocaudit.data.texts import Coded
 from rocaudit.errors import InputError, quoted
 
 
@@ -23,19 +24,24 @@ def text_factor(table: Table, column: str, rows: Bools | None) -> Factor:
             f"{quoted(cells.texts.gather(used[:3]))}, and the limit is {limits.GROUP_LEVELS} levels.",
             "Merge levels, cut a numeric group with data.breaks, or name a column of ids as the cluster.",
         )
+    factor = as_factor(cells, used)
+    if len(longest := max(factor.levels, key=len, default="")) > limits.NAME_CHARACTERS:
+        problem = f"is longer than the limit of {limits.NAME_CHARACTERS} characters"
+        table.refuse_any(cells.rows_with(longest), column, problem, "Give the level a shorter name.")
+    return factor
+
+
+def as_factor(cells: Coded, used: list[int]) -> Factor:
+    """The texts with the codes `used` as levels, in natural order and with EMPTY last."""
     names = {code: text or EMPTY for code, text in zip(used, cells.texts.gather(used), strict=True)}
     levels = sorted(set(names.values()), key=lambda name: (name == EMPTY, natural_order(name)))
-    if len(longest := max(levels, key=len, default="")) > limits.NAME_CHARACTERS:
-        too_long = np.isin(cells.codes, [code for code, name in names.items() if name == longest])
-        problem = f"is longer than the limit of {limits.NAME_CHARACTERS} characters"
-        table.refuse_any(too_long, column, problem, "Give the level a shorter name.")
-    return Factor(tuple(levels), cells.recoded({code: levels.index(name) for code, name in names.items()}, 0))
+    position = {name: place for place, name in enumerate(levels)}
+    return Factor(tuple(levels), cells.recoded({code: position[name] for code, name in names.items()}, 0))
 
 
 def grade_factor(table: Table, column: str, rows: Bools | None, needed: Bools | None) -> Factor:
     """Like a group, but each of the `needed` rows must have a grade."""
-    cells = table.categories[column]
-    empty = (cells.texts == "").to_numpy()[cells.codes]
+    empty = table.categories[column].rows_with("")
     table.refuse_any(empty if needed is None else empty & needed, column, "is not a grade", "Give every row its grade.")
     return text_factor(table, column, rows)
 

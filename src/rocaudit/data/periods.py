@@ -1,6 +1,7 @@
 """A column of dates, cut into months, quarters or years."""
 
 import re
+from collections.abc import Collection
 from typing import get_args
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from rocaudit import limits
 from rocaudit.array_types import Bools
 from rocaudit.data.dates import ORDERS, Moment, Unit, by_format, readings
-from rocaudit.data.sample import Factor
+from rocaudit.data.sample import EMPTY, Factor
 from rocaudit.data.table import Table
 from rocaudit.data.texts import Coded, coded
 from rocaudit.errors import InputError, quoted
@@ -19,8 +20,11 @@ _UNITS: tuple[Unit, ...] = get_args(Unit)
 _FORMAT_ADVICE = 'Give data.date_format, such as "%d/%m/%Y" or "%m/%d/%Y", or write dates as 2026-01-31.'
 
 
-def period_factor(table: Table, data: Data, column: str, rows: Bools | None) -> Factor:
-    """The periods that occur in `rows`, oldest first. Other rows have the code -1."""
+def period_factor(table: Table, data: Data, column: str, rows: Bools | None, optional: Bools | None = None) -> Factor:
+    """The periods that occur in `rows`, oldest first. Other rows have the code -1.
+
+    `optional` rows are read in the way that `rows` settle, and have the level EMPTY where that fails.
+    """
     texts, positions = table.categories[column]
     if data.date_format and not re.search("%[Yyxc]", data.date_format):
         raise InputError(f"data.date_format {quoted([data.date_format])} has no year.", _FORMAT_ADVICE)
@@ -58,14 +62,26 @@ def period_factor(table: Table, data: Data, column: str, rows: Bools | None) -> 
             refuse(code, f"could be read two ways, as in {moment.name(unit)} or in {min(other)}", _FORMAT_ADVICE)
 
     names = {code: moment.name(unit) for code, moment in moments.items()}
-    levels = {name: position for position, name in enumerate(sorted(set(names.values())))}
-    if len(levels) > limits.PERIODS:
+    if (periods := len(set(names.values()))) > limits.PERIODS:
         raise InputError(
-            f"The column {quoted([column])} spans {len(levels):,} periods, and the limit is {limits.PERIODS}.",
+            f"The column {quoted([column])} spans {periods:,} periods, and the limit is {limits.PERIODS}.",
             'Set data.period_unit to "quarter" or "year".',
         )
+    if optional is not None and rows is not None:
+        rows = rows | optional
+        for code in set(cells.used(optional)) - names.keys():
+            names[code] = _only_period(_readings(cells.texts[code], data.date_format), by_order, unit)
+    in_order = sorted(set(names.values()), key=lambda name: (name == EMPTY, name))
+    levels = {name: position for position, name in enumerate(in_order)}
     codes = cells.recoded({code: levels[name] for code, name in names.items()}, -1)
     return Factor(tuple(levels), codes if rows is None else np.where(rows, codes, np.int32(-1)))
+
+
+def _only_period(possible: dict[str, Moment], orders: Collection[str], unit: Unit) -> str:
+    """The one period that a cell can mean under these orders of day and month, or else EMPTY."""
+    moments = [possible[order] for order in orders if order in possible]
+    names = {moment.name(unit) for moment in moments if _UNITS.index(moment.unit) <= _UNITS.index(unit)}
+    return names.pop() if len(names) == 1 else EMPTY
 
 
 def _readings(text: str, date_format: str | None) -> dict[str, Moment]:

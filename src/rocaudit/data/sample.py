@@ -62,3 +62,8 @@ class Dataset:
     # Every row with a label, where some lack a result: such a score is NaN and such a
     # prediction is NO_RESULT. None when all labelled rows are complete.
     labelled: Sample | None = None
+    # Every row with a score or a grade, with or without a label: what stability is measured on. An absent
+    # label is NO_RESULT, an absent score or amount is NaN, and an absent grade or period is the last level,
+    # EMPTY. The levels are its own, so match them by name. None when these are the rows of `sample`, and
+    # when the plan has no baseline, grade or period.
+    scored: Sample | None = None

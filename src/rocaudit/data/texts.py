@@ -23,6 +23,9 @@ class Coded(NamedTuple):
         seen[self.codes[rows]] = True
         return np.flatnonzero(seen).tolist()
 
+    def rows_with(self, text: str) -> Bools:
+        return np.asarray((self.texts == text).to_numpy()[self.codes])
+
     def recoded(self, new_codes: dict[int, int], otherwise: int) -> Ints:
         lookup = np.full(len(self.texts), otherwise, np.int32)
         lookup[list(new_codes)] = list(new_codes.values())
