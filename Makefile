@@ -24,7 +24,7 @@ bench: .venv/installed-dev .venv-peers/installed pdf-libraries
 	$(BIN)/python benchmarks/speed.py
 
 simulate: .venv/installed-dev
-	$(BIN)/python benchmarks/simulations/run.py
+	$(BIN)/python benchmarks/simulations/run.py $(ARGS)
 
 samples: .venv/installed pdf-libraries
 	sh scripts/make_samples.sh

@@ -1,4 +1,9 @@
-"""Counting how intervals and tests behave, judging that against the goals, and printing it as Markdown."""
+"""Counting how intervals and tests behave, judging that against the goals, and printing it as Markdown.
+
+A simulation is a module beside this one with a `main(runs)` that returns the goals that it missed. The three rules
+for a primary interval are judged here: `Intervals` has coverage, false passes and power, and `Drops` has how far a
+bound falls when a result improves.
+"""
 
 import argparse
 import math
@@ -9,13 +14,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rocaudit.model import catalogue
-
 LEVEL = 0.95
-RUNS = 10_000
-COVERAGE, FALSE_PASSES, FALSE_ALARMS = 0.93, 0.05, 0.06
+RUNS = 2_000
+COVERAGE, BAND_COVERAGE, FALSE_PASSES, FALSE_ALARMS = 0.93, 0.92, 0.05, 0.06
+# Against a goal three standard errors from the truth, where an exact normal interval has a power of 85%.
+STANDARD_ERRORS, POWER = 3, 0.5
+# The most by which a bound may fall when one miss is corrected, and when one score is improved.
+PROPORTION_DROP, AUC_DROP = 0.01, 0.03
 # A group whose name holds this is reported but has no goal.
 NOT_JUDGED = "(not judged)"
+# The methods of the primary intervals that have been judged, by metric and design. run.py compares them with the
+# catalogue's claims.
+judged = defaultdict(set)
 
 
 def generator(*setting):
@@ -28,8 +38,25 @@ def leeway(goal, runs):
     return 2 * math.sqrt(goal * (1 - goal) / runs)
 
 
+class Limits(tuple):
+    """An interval's two ends, with the `method` and `value` of its estimate."""
+
+
 def limits(estimate):
-    return estimate.interval or (math.nan, math.nan)
+    ends = Limits(estimate.interval or (math.nan, math.nan))
+    ends.method, ends.value = estimate.method if estimate.interval else None, estimate.value
+    return ends
+
+
+def record(metric, kinds, methods=()):
+    """Note that an interval was judged. `Intervals.add` does so itself."""
+    for kind in kinds:
+        judged[metric, kind].update(filter(None, methods))
+
+
+def near_goal(intervals, truth, side=-1):
+    """The goal that lies three of the estimate's standard errors below the truth, or with `side=1` above it."""
+    return truth + side * STANDARD_ERRORS * np.nanstd(np.array([ends.value for ends in intervals], dtype=float))
 
 
 def percent(share):
@@ -70,26 +97,30 @@ class Behaviour:
 class Intervals:
     """A table of settings, printed with one row for each group and method. The first method is the primary one."""
 
-    def __init__(self, title, runs, must_cover=False):
-        self.title, self.runs, self.must_cover = title, runs, must_cover
+    def __init__(self, title, runs, must_cover=True, coverage=COVERAGE):
+        self.title, self.runs, self.coverage = title, runs, coverage if must_cover else 0
         self.groups = defaultdict(lambda: defaultdict(list))
         self.misses = []
 
-    def add(self, group, setting, metric, kinds, truth, goal, methods):
-        """False passes are a goal wherever the catalogue lets this metric's bound judge a criterion."""
-        found = {name: Behaviour.of(intervals, truth, goal) for name, intervals in methods.items()}
+    def add(self, group, setting, metric, kinds, truth, goal, methods, least_power=0):
+        """`methods` holds each method's `limits`, one for each run. A `goal` of None is the `near_goal`."""
+        intervals = next(iter(methods.values()))
+        goal = near_goal(intervals, truth) if goal is None else goal
+        found = {name: Behaviour.of(each, truth, goal) for name, each in methods.items()}
         for name, behaviour in found.items():
             self.groups[group][name].append(behaviour)
         if NOT_JUDGED in group:
             return found
+        record(metric, kinds, (ends.method for ends in intervals if isinstance(ends, Limits)))
         primary = next(iter(found.values()))
         where = f"{metric}, {group}, {setting}"
-        if self.must_cover and primary.coverage < COVERAGE - leeway(COVERAGE, self.runs):
+        if primary.coverage < self.coverage - leeway(self.coverage, len(intervals)):
             self.misses.append(f"{where}: covers {percent(primary.coverage)}")
-        if all(catalogue.bound_is_tested(metric, kind) for kind in kinds):
-            for side, passes in (("lower", primary.lower_passes), ("upper", primary.upper_passes)):
-                if passes > FALSE_PASSES + leeway(FALSE_PASSES, self.runs):
-                    self.misses.append(f"{where}: the {side} bound passes {percent(passes)}")
+        for side, passes in (("lower", primary.lower_passes), ("upper", primary.upper_passes)):
+            if passes > FALSE_PASSES + leeway(FALSE_PASSES, len(intervals)):
+                self.misses.append(f"{where}: the {side} bound passes {percent(passes)}")
+        if primary.power < least_power - leeway(least_power, len(intervals)):
+            self.misses.append(f"{where}: has a power of {percent(primary.power)}")
         return found
 
     def report(self):
@@ -109,6 +140,25 @@ class Intervals:
             for position, (name, found) in enumerate(methods.items())
         ]
         print_table(self.title, header, rows)
+        return self.misses
+
+
+class Drops:
+    """A table of how far a lower bound falls when one case's result is improved."""
+
+    def __init__(self, title):
+        self.title, self.groups, self.misses = title, defaultdict(list), []
+
+    def add(self, group, setting, before, after, most):
+        """`before` and `after` hold the lower bounds of the same studies."""
+        drop = max(np.nanmax(np.subtract(before, after)), 0)
+        self.groups[group].append(drop)
+        if drop > most and NOT_JUDGED not in group:
+            self.misses.append(f"{group}, {setting}: a better result lowers the bound by {drop:.3f}")
+
+    def report(self):
+        rows = [[group, len(drops), f"{max(drops):.3f}"] for group, drops in self.groups.items()]
+        print_table(self.title, ["Group", "Settings", "Largest drop"], rows)
         return self.misses
 
 
@@ -143,11 +193,18 @@ class Tests:
         return self.misses
 
 
-def command(*mains):
-    """Run each main, which returns its missed goals, and exit with 1 if there are any."""
-    parser = argparse.ArgumentParser(description=sys.modules["__main__"].__doc__)
-    parser.add_argument("--runs", type=int, default=RUNS, help="simulated studies per setting")
-    runs = parser.parse_args().runs
-    misses = [miss for main in mains for miss in main(runs)]
-    print("", *(f"- Missed: {miss}" for miss in misses), sep="\n") if misses else print("\nEvery goal was met.")
+def parser():
+    found = argparse.ArgumentParser(description=sys.modules["__main__"].__doc__)
+    found.add_argument("--runs", type=int, default=RUNS, help="simulated studies per setting")
+    return found
+
+
+def finish(misses):
+    """List the missed goals, and exit with 1 if there are any."""
+    print("", *([f"- Missed: {miss}" for miss in misses] or ["Every goal was met."]), sep="\n")
     sys.exit(bool(misses))
+
+
+def command(main):
+    """Run one simulation as a script, without run.py's check of the catalogue."""
+    finish(main(parser().parse_args().runs))

@@ -47,6 +47,17 @@ class Method:
     as_test: str = ""
 
 
+@dataclass(frozen=True)
+class Claim:
+    """That each of these intervals holds its error rates, as a module of benchmarks/simulations shows."""
+
+    simulation: str
+    metrics: list[str]
+    methods: list[str]
+    designs: list[str]
+
+
+DESIGNS = ("independent", "clustered", "sites", "weighted")
 _EPONYMS = {"Gini", "Brier", "Matthews", "Herfindahl", "Jeffreys", "Hand", "Spiegelhalter"}
 
 
@@ -79,6 +90,21 @@ def reference(key: str) -> str:
     return str(_entries("references")[key])
 
 
-def bound_is_tested(key: str, design: str) -> bool:
-    """Whether simulation shows that this metric's bound passes a model at its goal at most 5% of the time."""
-    return design in _entries("bounds").get(key, ())
+@cache
+def claims() -> tuple[Claim, ...]:
+    return tuple(Claim(**entry) for topic in _topics() for entry in topic.get("bounds", ()))
+
+
+def tested_methods(key: str, design: str) -> set[str]:
+    """The methods whose interval for this metric holds its error rates under one of `DESIGNS`."""
+    keys = {key, _entries("same_bounds").get(key, key)}
+    return {m for claim in claims() if design in claim.designs and keys & {*claim.metrics} for m in claim.methods}
+
+
+def bound_is_tested(key: str, design: str, method: str | None = None) -> bool:
+    """Whether simulation shows that this metric's bound passes a model at its goal at most 5% of the time.
+
+    Without a method, it is asked of the primary one.
+    """
+    methods = tested_methods(key, design)
+    return bool(methods) if method is None else method in methods
