@@ -14,5 +14,7 @@ LINE_BYTES = 1_000_000
 HEADER_LINES = 200
 # Rows of the table of counts that an engine may hand over.
 DISTINCT_ROWS = 10_000_000
+# Where clusters average this many rows, it matters whether they are subjects or sites.
+LARGE_CLUSTER_ROWS = 20
 # Counts are added as float64, which holds whole numbers exactly up to 2**53.
 TOTAL_COUNT = 10**15

@@ -133,7 +133,7 @@ def test_listed_classes_keep_their_order_unless_one_of_two_is_positive():
         ({"y": [0, 1], "p": [0, 1]}, {"models": PREDICTION, "equivocal": 0}, "which is a class"),
         (scored(list("abc")), {"classes": list("abc")}, "A single score"),
         (scored(["F", "M"]), {"models": CLASS_SCORES, "classes": ["F", "M"]}, "the same classes everywhere"),
-        (scored(["F", "M"]), {"classes": ["F", "f", "M"]}, "each once"),
+        (scored(["F", "M"]), {"classes": ["F", "F", "M"]}, "each once"),
         (scored(["F", "M"]), {"models": CLASS_SCORES, "missing": "worst_case"}, "needs two classes"),
     ],
 )

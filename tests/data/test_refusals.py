@@ -180,8 +180,8 @@ def test_the_limits_on_levels_and_classes():
 
     assert len(read(table(limits.GROUP_LEVELS), groups=["g"]).sample.factors["g"].levels) == limits.GROUP_LEVELS
     assert "'g' has 101 different values" in refusal(table(101), groups=["g"])
-    assert "gives 5,000 classes" in refusal(table(2), label="s")
-    assert "gives 51 classes" in refusal(table(51), label="g", models=[{"prediction": "g"}])
+    assert "gives 5,000 classes" in refusal(table(2), label="s", models=[{"score": "y"}])
+    assert "gives 51 classes" in refusal(table(51), label="g", models=[{"prediction": "y"}])
     assert "limit of 200 characters" in refusal({"y": [0, 1], "s": [1, 2], "g": ["a", "b" * 201]}, groups=["g"])
 
 

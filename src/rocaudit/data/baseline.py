@@ -6,9 +6,11 @@ import numpy as np
 
 from rocaudit.array_types import Floats
 from rocaudit.data.factors import grade_factor
+from rocaudit.data.labels import read_calls
 from rocaudit.data.request import Request, named, score_columns
 from rocaudit.data.rounding import rounded
 from rocaudit.data.sample import Factor
+from rocaudit.data.scores import check_confidence, check_no_codes, probability_of_positive
 from rocaudit.data.table import read_table
 from rocaudit.data.units import read_amounts, read_counts
 from rocaudit.errors import InputError, quoted
@@ -41,7 +43,7 @@ def read_baseline(source: object, plan: Plan) -> Baseline:
 def _baseline(source: object, plan: Plan) -> Baseline:
     data, grade = plan.data, plan.credit.grade
     request = Request(
-        categories=named(grade),
+        categories=named(grade, *plan.confidences.values()),
         scores=score_columns(plan),
         numbers=named(data.count, data.weight),
         optional=True,
@@ -54,7 +56,7 @@ def _baseline(source: object, plan: Plan) -> Baseline:
         raise InputError("The plan has no grade or score to compare.", "Name credit.grade, or remove credit.baseline.")
     table = read_table(source, request)
     scores = [column for column in request.scores if column in table.numbers]
-    if not scores and not table.categories:
+    if not scores and grade not in table.categories:
         raise InputError(f"There is none of the columns {quoted(wanted)}.", "Name them as in the main table.")
 
     counts = read_counts(table, data.count if data.count in table.numbers else None)
@@ -64,9 +66,14 @@ def _baseline(source: object, plan: Plan) -> Baseline:
         kept &= weights > 0
     if not kept.any():
         raise InputError(f"Every weight in {quoted([data.weight])} is 0, so there are no rows.", "Check the column.")
+    check_no_codes(table, plan, kept)
+    values = {column: rounded(table.numbers[column].values, data.round_scores) for column in scores}
+    for column in plan.confidences.keys() & values.keys():
+        check_confidence(table, column, kept)
+        values[column] = probability_of_positive(values[column], read_calls(table, plan, plan.confidences[column]))
     return Baseline(
         table.source,
         Design(table.rows, count=counts, weight=weights).take(kept),
         grade_factor(table, grade, kept, kept).take(kept) if grade in table.categories else None,
-        {column: rounded(table.numbers[column].values[kept], data.round_scores) for column in scores},
+        {column: score[kept] for column, score in values.items()},
     )

@@ -43,6 +43,11 @@ def class_key(text: str) -> str:
     return str(int(number)) if number == int(number) else f"{number:f}".rstrip("0")
 
 
+def number_in(key: str) -> float | None:
+    """The number that a class key spells, if it is one."""
+    return float(key.replace(",", ".")) if _NUMBER.fullmatch(key) else None
+
+
 def natural_order(text: str) -> tuple[int, float, list[str | Decimal], str]:
     """A sort key that puts numbers first, by value, and `site 2` before `site 10`."""
     key = folded(text)

@@ -36,7 +36,7 @@ def is_conventional(keys: Collection[str]) -> bool:
 
 def named_class(name: str, keys: Collection[str]) -> str | None:
     """The class that a name stands for. `positive = true` also names the 1 of 0/1."""
-    key = class_key(name)
+    key = tidy(name) if tidy(name) in keys else class_key(name)
     if key in keys:
         return key
     if key in MEANS_POSITIVE and is_conventional(keys):

@@ -15,6 +15,7 @@ from rocaudit.data.periods import period_factor
 from rocaudit.data.request import amount_columns, named, request_for, score_columns
 from rocaudit.data.rounding import rounded
 from rocaudit.data.sample import EMPTY, NO_RESULT, PERIOD, Dataset, Factor, Sample
+from rocaudit.data.scores import check_confidence, check_no_codes, probability_of_positive
 from rocaudit.data.table import Table, read_table
 from rocaudit.data.units import check_ids, check_no_total, read_amounts, read_clusters, read_counts
 from rocaudit.errors import InputError, quoted, suggest
@@ -75,6 +76,10 @@ def _dataset(table: Table, plan: Plan, id_check: Callable[[Factor | None, Bools 
         exclude("zero_weight", design.weight == 0)
     labelled = remaining.copy()
     lacking &= labelled
+    used = counted if _measures_stability(plan) else labelled
+    check_no_codes(table, plan, used)
+    for column in plan.confidences:
+        check_confidence(table, column, used)
     if not worst_case:
         exclude("equivocal", equivocal)
         exclude("no_result", lacking)
@@ -92,10 +97,12 @@ def _dataset(table: Table, plan: Plan, id_check: Callable[[Factor | None, Bools 
         clusters_read=design.units(present) if data.cluster else None,
         clusters_analysed=design.units(remaining) if data.cluster else None,
         ids_repeat_across_periods=id_check(everything.factors.get(PERIOD), present),
+        missing_codes=labels.missing_codes,
+        repeated_id_columns=table.repeated_ids,
     )
     with_label = everything if labelled.all() else everything.take(labelled)
     scored = None
-    if lacking.any() or exclusions:
+    if _measures_stability(plan) and (lacking.any() or exclusions):
         scored = _scored_rows(table, plan, everything, counted, labelled, remaining & ~lacking)
     if not lacking.any():
         return Dataset(with_label, table.source, account, scored=scored)
@@ -107,6 +114,10 @@ def _check_roles(plan: Plan) -> None:
     for column in named(plan.credit.grade, plan.credit.end_grade):
         if column in plan.data.breaks:
             raise InputError(f"The grade column {quoted([column])} cannot be cut by data.breaks.", "Remove its breaks.")
+
+
+def _measures_stability(plan: Plan) -> bool:
+    return bool(plan.credit.baseline or plan.credit.grade or plan.data.period)
 
 
 def _absent_results(table: Table, plan: Plan, labels: Labels) -> tuple[Bools, Bools]:
@@ -142,6 +153,8 @@ def _all_rows(
     if credit.pd:
         numbers[credit.pd] = read_amounts(table, credit.pd, "PD", analysed, most=1)
     scores = {column: rounded(table.numbers[column].values, data.round_scores) for column in score_columns(plan)}
+    for column, called in plan.confidences.items():
+        scores[column] = probability_of_positive(scores[column], labels.predictions[called])
     if rating := plan.rating_as_score:
         for name in sorted({*factors[rating].levels} - {*credit.grades, EMPTY}):
             raise InputError(
@@ -163,8 +176,6 @@ def _scored_rows(
 ) -> Sample | None:
     """`Dataset.scored`. Only stability reads the rows without a label, so their faulty cells count as absent."""
     data, credit = plan.data, plan.credit
-    if not (credit.baseline or credit.grade or data.period):
-        return None
     rows = ~table.categories[credit.grade].rows_with("") if credit.grade else np.zeros(table.rows, np.bool_)
     for column in score_columns(plan):
         rows |= ~np.isnan(everything.scores[column])

@@ -17,11 +17,12 @@ from rocaudit import limits
 from rocaudit.array_types import Bools
 from rocaudit.data.cells import MISSING, PADDING
 from rocaudit.data.formats.contents import Contents, one_batch
-from rocaudit.data.formats.frames import series_of
+from rocaudit.data.formats.frames import first_rows, series_of
 from rocaudit.data.numbers import numeric_codes
 from rocaudit.data.request import named, request_for, role_count
 from rocaudit.data.rounding import MOST_STEPS, steps_per_unit
 from rocaudit.data.sample import Factor
+from rocaudit.data.subjects import FIRST_ROWS
 from rocaudit.data.table import Table, memory_table
 from rocaudit.data.units import REPEATED_ID_ADVICE, check_ids
 from rocaudit.errors import InputError, quoted
@@ -36,7 +37,9 @@ class Grouped:
         self._request = request = request_for(plan)
         # Plain names of our own, since each engine has its rules for dots, quotes and case.
         self._aliases = {name: f"c{position}" for position, name in enumerate(request.names)}
-        self._frame = self._selected(native)
+        header = native.collect_schema().names() if isinstance(native, pl.LazyFrame) else list(native.columns)
+        positions = request.locate(header, "the table")
+        self._frame = _selected(native, header, {alias: positions[name] for name, alias in self._aliases.items()})
         self._schema = self._frame.collect_schema()
 
         data = plan.data
@@ -48,6 +51,7 @@ class Grouped:
             one_batch(self._columns),
             place="a row",
             repeats=counts["rows"].cast(pl.Float64).to_numpy(),
+            subjects=_first_rows(native, header, request.unused_subjects(header)),
         )
         self.table: Table = memory_table(contents, grouped)
 
@@ -74,19 +78,6 @@ class Grouped:
             within = "" if periods is None else f" within {periods.levels[code]}"
             raise self.table.places.refusal(0, data.id, repeat, f"is a repeated id{within}", REPEATED_ID_ADVICE)
         return None if periods is None else not _repeated(visits, "id").is_empty()
-
-    def _selected(self, native: Any) -> nw.LazyFrame[Any]:
-        header = native.collect_schema().names() if isinstance(native, pl.LazyFrame) else list(native.columns)
-        positions = self._request.locate(header, "the table")
-        places = {alias: positions[name] for name, alias in self._aliases.items()}
-        if isinstance(native, pl.LazyFrame):
-            return nw.from_native(native.select(pl.nth(place).alias(alias) for alias, place in places.items()))
-        if hasattr(native, "toDF"):
-            # Narwhals passes names to Spark unquoted, where a dot would select a field.
-            header = [f"column{position}" for position in range(len(header))]
-            native = native.toDF(*header)
-        frame: nw.LazyFrame[Any] = nw.from_native(native)
-        return frame.select(nw.col(header[place]).alias(alias) for alias, place in places.items())
 
     def _fetch_counts(self, names: tuple[str, ...]) -> pl.DataFrame:
         values = {self._aliases[name]: self._value(name) for name in names}
@@ -148,6 +139,25 @@ class Grouped:
         else:
             return {}
         return {"interval": nw.when(ordinary).then(interval), "exact": nw.when(~ordinary).then(value)}
+
+
+def _selected(native: Any, header: list[str], places: dict[str, int]) -> nw.LazyFrame[Any]:
+    """The columns at these places, under these names."""
+    if isinstance(native, pl.LazyFrame):
+        return nw.from_native(native.select(pl.nth(place).alias(alias) for alias, place in places.items()))
+    if hasattr(native, "toDF"):
+        # Narwhals passes names to Spark unquoted, where a dot would select a field.
+        header = [f"column{position}" for position in range(len(header))]
+        native = native.toDF(*header)
+    frame: nw.LazyFrame[Any] = nw.from_native(native)
+    return frame.select(nw.col(header[place]).alias(alias) for alias, place in places.items())
+
+
+def _first_rows(native: Any, header: list[str], places: dict[str, int]) -> dict[str, pl.Series]:
+    if not places:
+        return {}
+    top = _fetch(_selected(native, header, {f"c{place}": place for place in places.values()}).head(FIRST_ROWS))
+    return first_rows(dict(zip(places, top, strict=True)))
 
 
 def _repeated(frame: nw.LazyFrame[Any], *keys: str) -> pl.DataFrame:

@@ -6,7 +6,8 @@ from functools import cached_property
 from statistics import median_low
 from typing import TYPE_CHECKING
 
-from rocaudit.data.cells import folded, tidy
+from rocaudit.data.cells import class_key, folded, number_in, tidy
+from rocaudit.data.subjects import names_a_subject
 from rocaudit.errors import InputError, quoted, suggest
 
 if TYPE_CHECKING:
@@ -23,6 +24,11 @@ class Request:
     scores: tuple[str, ...] = ()
     # Whether any one of the columns is enough.
     optional: bool = False
+    # The label, and the columns that are judged against it and so cannot be the same one.
+    label: str | None = None
+    outputs: tuple[str, ...] = ()
+    # Whether to fetch the first rows of unused columns that may name a subject.
+    seek_subjects: bool = False
     equivocal: tuple[str, ...] = ()
     sheet: str | None = None
     encoding: str | None = None
@@ -60,6 +66,8 @@ class Request:
         absent = [name for name in self.names if name not in found]
         if absent and not (self.optional and found):
             advice = suggest(absent[0], candidates) if candidates else "Give each column a name."
+            if not found and any(number_in(class_key(name)) not in (None, *range(100)) for name in candidates):
+                advice += " If that row holds data, the table has no header: add a row of column names."
             raise InputError(f"There is no column {quoted(absent[:1])} in {where}.", advice)
 
     def find(self, header: Sequence[str], where: str) -> dict[str, int]:
@@ -79,7 +87,20 @@ class Request:
                 )
             if found:
                 positions[name] = found[0]
+        for name in self.outputs:
+            if name in positions and positions[name] == positions.get(self.label or ""):
+                raise InputError(
+                    f"The column {quoted([self.label])} is both the label and a model's output, "
+                    "so the model would be judged against itself.",
+                    "Name the column of true classes as the label, and the model's own column as its output.",
+                )
         return positions
+
+    def unused_subjects(self, header: Sequence[str]) -> dict[str, int]:
+        """The positions of columns that are not wanted, and whose names suggest the id of a patient or a case."""
+        wanted = set(map(folded, self.names))
+        unused = ((tidy(cell), position) for position, cell in enumerate(header) if folded(cell) not in wanted)
+        return {name: position for name, position in unused if self.seek_subjects and names_a_subject(name)}
 
 
 def request_for(plan: "Plan") -> Request:
@@ -91,6 +112,9 @@ def request_for(plan: "Plan") -> Request:
         identifiers=named(data.id),
         numbers=named(data.count, data.weight, *data.breaks, *amount_columns(plan), credit.pd),
         scores=score_columns(plan),
+        label=data.label,
+        outputs=named(*score_columns(plan), *prediction_columns(plan), credit.pd, plan.rating_as_score),
+        seek_subjects=data.cluster is None,
         equivocal=data.equivocal,
         sheet=data.sheet,
         encoding=data.encoding,
@@ -113,7 +137,8 @@ def score_columns(plan: "Plan") -> tuple[str, ...]:
 
 
 def prediction_columns(plan: "Plan") -> tuple[str, ...]:
-    return named(*(model.prediction for model in plan.models))
+    """The models' columns that hold classes."""
+    return named(*(model.prediction or model.confidence_in for model in plan.models))
 
 
 def amount_columns(plan: "Plan") -> tuple[str, ...]:

@@ -19,6 +19,7 @@ from rocaudit.data.formats.frames import read_frame
 from rocaudit.data.numbers import NumberColumn, Numbers
 from rocaudit.data.places import Places
 from rocaudit.data.request import Request
+from rocaudit.data.subjects import repeated_ids
 from rocaudit.data.texts import Coded, as_text, coded, compact, joined
 from rocaudit.errors import InputError
 from rocaudit.model.provenance import Source
@@ -36,6 +37,8 @@ class Table:
     numbers: dict[str, Numbers]
     # Where an engine grouped the rows: how many of them each row stands for.
     repeats: Floats | None
+    # Unused columns in which the ids of subjects recur.
+    repeated_ids: tuple[str, ...]
 
     @property
     def rows(self) -> int:
@@ -120,6 +123,7 @@ def _assemble(contents: Contents, request: Request, name: str) -> Table:
         {column: pl.concat(parts) for column, parts in identifiers.items()},
         {column: cells.finish(request.decimal, shared, usual) for column, cells in numbers.items()},
         contents.repeats,
+        repeated_ids(contents.subjects, len(places) if contents.repeats is None else int(contents.repeats.sum())),
     )
 
 

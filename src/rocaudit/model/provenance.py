@@ -43,6 +43,10 @@ class RowAccount:
     clusters_analysed: int | None = None
     # Whether one id occurs in several periods. None unless the plan names both an id and a period.
     ids_repeat_across_periods: bool | None = None
+    # The words, such as NA, that stood for a missing label or prediction. An empty cell is not listed.
+    missing_codes: tuple[str, ...] = ()
+    # Columns that the plan does not use, in which the ids of subjects recur. Looked for only without a cluster.
+    repeated_id_columns: tuple[str, ...] = ()
 
     @property
     def excluded(self) -> int:

@@ -15,8 +15,23 @@ from rocaudit.plan.style import Style
 Profile = Literal["general", "clinical", "credit"]
 Direction = Literal["higher", "lower"]
 
+# What `init` writes where only the author can tell.
+UNDECIDED = "<choose>"
 
-class Data(Table):
+
+class _Proposed(Table):
+    """A table in which `init` may leave a choice open."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _decided(cls, given: object) -> object:
+        for key, value in given.items() if isinstance(given, dict) else ():
+            if isinstance(value, str) and value == UNDECIDED and key != "name":
+                raise ValueError(f'{key} is still "{UNDECIDED}". Settle it as the comment beside it in the plan says')
+        return given
+
+
+class Data(_Proposed):
     file: str | None = None
     sheet: Name | None = None
     encoding: Name | None = None
@@ -60,7 +75,7 @@ class Data(Table):
         return self
 
 
-class Model(Table):
+class Model(_Proposed):
     """One model: a score column, a column of hard labels, or a score column per class."""
 
     name: Name
@@ -71,6 +86,8 @@ class Model(Table):
     direction: Direction = "higher"
     threshold: Annotated[OneOrMore[float], Field(max_length=limits.THRESHOLDS_PER_MODEL)] = ()
     probability: bool | None = None
+    # A column of called classes, where the score is the probability of the class called there.
+    confidence_in: Name | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -85,6 +102,8 @@ class Model(Table):
             raise ValueError("give exactly one of score, prediction and class_scores")
         if self.threshold and not self.score:
             raise ValueError("a threshold needs a score. Remove it, or name a score column")
+        if self.confidence_in and (not self.score or self.direction == "lower"):
+            raise ValueError('confidence_in needs a score, with direction = "higher"')
         if self.prediction and self.direction == "lower":
             raise ValueError("hard labels have no direction. Remove it")
         if len(set(self.threshold)) < len(self.threshold):
@@ -171,6 +190,17 @@ class Plan(Table):
         return self
 
     @model_validator(mode="after")
+    def _one_meaning_per_score(self) -> Self:
+        for column, called in self.confidences.items():
+            others = [model.confidence_in for model in self.models if model.score == column]
+            if set(others) != {called} or column in (called, self.credit.pd, self.credit.grade):
+                raise ValueError(
+                    f"{quoted([column])} is a confidence in {quoted([called])}, and is also used as something else. "
+                    "Give each use its own column"
+                )
+        return self
+
+    @model_validator(mode="after")
     def _ratings_rise_with_risk(self) -> Self:
         if any(m.score and m.score == self.rating_as_score and m.direction == "lower" for m in self.models):
             raise ValueError('credit.grades gives the order of the ratings. Remove their direction = "lower"')
@@ -181,6 +211,11 @@ class Plan(Table):
         """The grade column, if a model's score is its place on the stated scale, from 1 for the lowest risk."""
         rated = self.credit.grades and any(model.score == self.credit.grade for model in self.models)
         return self.credit.grade if rated else None
+
+    @property
+    def confidences(self) -> dict[str, str]:
+        """Each score column that holds a confidence, with its column of called classes."""
+        return {model.score: model.confidence_in for model in self.models if model.score and model.confidence_in}
 
     def model(self, name: str) -> Model:
         return next(model for model in self.models if model.name == name)

@@ -28,6 +28,8 @@ class Contents:
     sheet: str | None = None
     # Where an engine grouped the rows: how many of them each row stands for.
     repeats: Floats | None = None
+    # The first rows of the columns that `Request.unused_subjects` finds.
+    subjects: dict[str, pl.Series] = field(default_factory=dict)
     # Filled while the batches are used: columns whose decimal mark has proved to be the point.
     # From then on a reader may parse them itself, which is faster than handing over text.
     plain_numbers: set[str] = field(default_factory=set)

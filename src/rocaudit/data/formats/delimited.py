@@ -11,6 +11,7 @@ from array import array
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor, Future
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain, islice
@@ -24,6 +25,7 @@ from rocaudit.data.cells import PADDING
 from rocaudit.data.formats.contents import Batch, Contents
 from rocaudit.data.formats.text import checked_length, lines_of
 from rocaudit.data.request import Request
+from rocaudit.data.subjects import FIRST_ROWS
 from rocaudit.errors import InputError, quoted
 
 SEPARATORS = ",;\t|"
@@ -31,6 +33,7 @@ BLOCK_CHARACTERS = 1 << 23
 _BLOCKS_AHEAD = 2
 # A block is decoded in pieces, which stay in the cache and need no fresh memory.
 _PIECE_CHARACTERS = 1 << 18
+_SUBJECT_CHARACTERS = 1 << 20
 _BLANKS = " \t\n\x1a"
 _QUOTE, _LINE_FEED = b'"\n'
 
@@ -46,14 +49,30 @@ def read_delimited(text: TextIO, request: Request, pool: Executor) -> Contents:
     positions = request.locate(header, f"the header (line {header_line})")
     named_width = max(position for position, name in enumerate(header, 1) if name.strip())
     body = _Body(text, pool, separator, len(header), named_width, positions, header_line)
+    start = "".join(top[header_line:])
+    subjects = request.unused_subjects(header)
+    if subjects:
+        start += text.read(_SUBJECT_CHARACTERS) + text.readline(limits.LINE_BYTES + 1)
     return Contents(
         "tsv" if separator == "\t" else "csv",
-        body.batches("".join(top[header_line:])),
+        body.batches(start),
         place="line {}",
         encoding=text.encoding,
         separator=separator,
+        subjects=_first_rows(start, separator, subjects) if subjects else {},
         plain_numbers=body.plain_numbers,
     )
+
+
+def _first_rows(text: str, separator: str, positions: dict[str, int]) -> dict[str, pl.Series]:
+    """Some columns of the text's first rows. A faulty row is left for the reading of the whole to report."""
+    rows: list[list[str]] = []
+    with suppress(csv.Error):
+        rows.extend(islice(csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True), FIRST_ROWS))
+    return {
+        name: pl.Series([row[position] for row in rows if position < len(row)], dtype=pl.String)
+        for name, position in positions.items()
+    }
 
 
 def _find_header(top: list[str], request: Request) -> tuple[str, list[str], int]:

@@ -1,6 +1,7 @@
 """Tables that are already in memory: pandas, polars, Arrow and dictionaries of columns."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from rocaudit.data.arrays import as_array, check_same_index, check_same_length
 from rocaudit.data.cells import text_of
 from rocaudit.data.formats.contents import Contents, one_batch
 from rocaudit.data.request import Request
+from rocaudit.data.subjects import FIRST_ROWS
 from rocaudit.errors import InputError, quoted
 
 
@@ -31,12 +33,23 @@ def read_frame(frame: Any, request: Request) -> Contents:
             f"A {type(frame).__name__} cannot be read as a table.",
             "Give a file's path, a data frame, or a dictionary of columns such as {'y': labels, 'score': scores}.",
         )
-    positions = request.locate([str(name) for name in header], "the table")
+    names = [str(name) for name in header]
+    positions = request.locate(names, "the table")
     given = {name: column_at(position) for name, position in positions.items()}
     check_same_index(given)
     columns = {name: series_of(name, values) for name, values in given.items()}
     check_same_length({name: len(column) for name, column in columns.items()})
-    return Contents(kind, one_batch(columns))
+    subjects = first_rows({name: column_at(position) for name, position in request.unused_subjects(names).items()})
+    return Contents(kind, one_batch(columns), subjects=subjects)
+
+
+def first_rows(columns: Mapping[str, Any]) -> dict[str, pl.Series]:
+    """The tops of columns that the plan does not use. One that is no plain column is no reason to refuse the table."""
+    tops = {}
+    for name, values in columns.items():
+        with suppress(InputError, TypeError, KeyError):
+            tops[name] = series_of(name, getattr(values, "iloc", values)[:FIRST_ROWS])
+    return tops
 
 
 def is_lazy(source: object) -> bool:

@@ -4,11 +4,15 @@ from collections import defaultdict
 from typing import NamedTuple
 
 import fastexcel
+import numpy as np
 import polars as pl
 
 from rocaudit import limits
+from rocaudit.array_types import Ints
 from rocaudit.data.cells import PADDING, folded
+from rocaudit.data.formats.blanks import Span, find_blanks
 from rocaudit.data.formats.contents import Batch, Contents, damaged
+from rocaudit.data.formats.frames import first_rows
 from rocaudit.data.request import Request
 from rocaudit.data.texts import as_text
 from rocaudit.errors import InputError, quoted, suggest
@@ -31,6 +35,8 @@ class _Sheet(NamedTuple):
     cells: pl.DataFrame
     header_row: int
     header: list[str]
+    # Empty columns on the left are not among the cells.
+    first_column: int
 
 
 def read_workbook(raw: bytes, format: str, request: Request) -> Contents:
@@ -47,13 +53,59 @@ def read_workbook(raw: bytes, format: str, request: Request) -> Contents:
     filled = sheet.cells.select(pl.any_horizontal(pl.all().fill_null("").str.strip_chars(PADDING) != "")).to_series()
     rows = filled.arg_true()
     rows = rows.filter(rows >= sheet.header_row)
+    place = "row {} of sheet " + quoted([sheet.name]).replace("{", "{{").replace("}", "}}")
     columns = {}
     for name, position in positions.items():
         text, numbers = sheet.cells.to_series(position).gather(rows), exact.to_series(position).gather(rows)
         is_typed = position in numeric and name not in request.categories + request.identifiers
         columns[name] = numbers if is_typed else _at_full_precision(text, numbers)
-    place = "row {} of sheet " + quoted([sheet.name]).replace("{", "{{").replace("}", "}}")
-    return Contents(format, [Batch(columns, (rows + 1).to_list())], place=place, sheet=sheet.name)
+    # The search unpacks the sheet once more, so it is made only where a cell could be hiding something.
+    if any(cells.has_nulls() or (cells.cast(pl.String) == "0").all() for cells in columns.values()):
+        blanks = find_blanks(raw, format, workbook.sheet_names.index(sheet.name))
+        for name, position in positions.items():
+            cells = _Cells(name, position + sheet.first_column, rows.to_numpy(), place)
+            if request.names:
+                cells.check_saved(blanks.unsaved)
+            may_repeat = name not in request.scores + request.numbers
+            columns[name] = columns[name].gather(cells.sources(blanks.merged, columns[name], may_repeat))
+    unused = request.unused_subjects(sheet.header).items()
+    subjects = first_rows({name: sheet.cells.to_series(position).gather(rows) for name, position in unused})
+    return Contents(format, [Batch(columns, (rows + 1).to_list())], place=place, sheet=sheet.name, subjects=subjects)
+
+
+class _Cells(NamedTuple):
+    """Where a wanted column's cells are in the sheet, counting from 0."""
+
+    name: str
+    column: int
+    rows: Ints
+    place: str
+
+    def check_saved(self, unsaved: list[Span]) -> None:
+        for span in unsaved:
+            if span.column == self.column and len(self.rows) and span.first >= self.rows[0]:
+                raise InputError(
+                    f"{self._where(span.first)}: the formula has no saved value.",
+                    "Open the workbook in a spreadsheet and save it, or write values in place of formulas.",
+                )
+
+    def sources(self, merged: list[Span], values: pl.Series, may_repeat: bool) -> Ints:
+        """For each cell, the position of the one whose value it shows: its own, or the first of its merged range."""
+        sources, empty = np.arange(len(self.rows)), values.is_null().to_numpy()
+        for span in sorted(span for span in merged if span.column == self.column):
+            start, end = np.searchsorted(self.rows, np.array([span.first, span.last + 1], self.rows.dtype))
+            if end - start < 2 or self.rows[start] != span.first or empty[start] or not empty[start + 1 : end].all():
+                continue
+            if not may_repeat:
+                raise InputError(
+                    f"{self._where(span.first)}: a number is merged over several rows, so it may be their sum.",
+                    "Unmerge the cells, and give each row its own number.",
+                )
+            sources[start:end] = start
+        return sources
+
+    def _where(self, row: int) -> str:
+        return f"In {self.place.format(row + 1)}, column {quoted([self.name])}"
 
 
 def _load(workbook: fastexcel.ExcelReader, name: str, dtype: fastexcel.DType) -> fastexcel.ExcelSheet:
@@ -104,7 +156,9 @@ def _read_sheet(workbook: fastexcel.ExcelReader, name: str, request: Request) ->
     cells = _with_error_cells(sheet)
     top = [list(row) for row in cells.head(limits.HEADER_LINES).fill_null("").iter_rows()]
     position = request.header_among(top)
-    return _Sheet(name, sheet.visible == "visible", cells, position + 1, top[position])
+    return _Sheet(
+        name, sheet.visible == "visible", cells, position + 1, top[position], sheet.selected_columns[0].absolute_index
+    )
 
 
 def _with_error_cells(sheet: fastexcel.ExcelSheet) -> pl.DataFrame:

@@ -2,6 +2,7 @@
 
 from rocaudit import formats
 from rocaudit.model.estimate import Estimate
+from rocaudit.sections.rows.cautions import add_cautions
 from rocaudit.sections.section import Part, Section
 from rocaudit.stats.intervals.proportions import class_rate
 from rocaudit.study import Study
@@ -14,7 +15,6 @@ REASONS = {
 }
 # A common minimum for the events, and the non-events, of a validation study.
 _FEW_EVENTS = 100
-_FEW_CLUSTERS = 30
 
 
 def compute(study: Study) -> Part:
@@ -33,6 +33,7 @@ def compute(study: Study) -> Part:
         part.add(class_rate("prevalence", study.positive, design, study.level))
     if study.plan.data.round_scores is not None:
         _add_rounding(part, study)
+    add_cautions(part, study)
     _warn_of_exclusions(part, study)
     _warn_of_size(part, study)
     return part
@@ -77,11 +78,6 @@ def _warn_of_size(part: Part, study: Study) -> None:
         part.warn(
             f"Few events: only {formats.counted(fewest, 'row is', 'rows are')} “{name}”, where at least "
             f"{_FEW_EVENTS} are commonly advised. Rely on the intervals, not the estimates."
-        )
-    if study.design.cluster is not None and study.design.units() < _FEW_CLUSTERS:
-        part.warn(
-            f"With only {formats.counted(study.design.units(), 'cluster')}, intervals may be too narrow: "
-            f"they were tested from {_FEW_CLUSTERS} upwards."
         )
 
 

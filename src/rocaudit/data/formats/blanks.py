@@ -1,0 +1,95 @@
+"""A workbook's cells that fastexcel reads as empty, though they are not: merged cells and unsaved formulas."""
+
+import io
+import re
+import struct
+from collections.abc import Iterator
+from typing import NamedTuple
+from xml.etree import ElementTree
+from zipfile import ZipFile
+
+_MERGED = re.compile(rb'<(?:\w+:)?mergeCell\s+ref="([A-Z]+)(\d+):[A-Z]+(\d+)"')
+_FORMULA = re.compile(
+    rb"<(?:\w+:)?c( [^>]*[^/>])>\s*<(?:\w+:)?f\b(?:[^>]*/>|[^>]*>[^<]*</[\w:]+>)\s*(?:<(?:\w+:)?v>([^<]*))?"
+)
+_ODS_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+_ODS_TYPE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type"
+# Records of an xls file: the start of a worksheet, and a list of merged ranges.
+_XLS_SHEET = re.compile(rb"\x09\x08\x10\x00\x00\x06\x10\x00")
+_XLS_MERGED = re.compile(rb"\xe5\x00(..)(..)", re.DOTALL)
+
+
+class Span(NamedTuple):
+    """Rows of one column, all counted from 0, with the last included."""
+
+    column: int
+    first: int
+    last: int
+
+
+class Blanks(NamedTuple):
+    merged: list[Span]
+    unsaved: list[Span]
+
+
+def find_blanks(raw: bytes, format: str, sheet: int) -> Blanks:
+    """`sheet` is the sheet's position in the workbook."""
+    if format == "xls":
+        return Blanks(list(_xls_merged(raw, sheet)), [])
+    with ZipFile(io.BytesIO(raw)) as archive:
+        if format == "ods":
+            return _ods_blanks(archive, sheet)
+        return _xlsx_blanks(archive, sheet) if "xl/workbook.xml" in archive.namelist() else Blanks([], [])
+
+
+def _xlsx_blanks(archive: ZipFile, sheet: int) -> Blanks:
+    book = ElementTree.fromstring(archive.read("xl/workbook.xml"))
+    link = next(value for key, value in book.findall("{*}sheets/{*}sheet")[sheet].items() if key.endswith("}id"))
+    links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    target = next(item.attrib["Target"] for item in links if item.get("Id") == link)
+    xml = archive.read("xl/" + target.lstrip("/").removeprefix("xl/"))
+
+    ranges = _MERGED.findall(xml) if b"mergeCell" in xml else []
+    merged = [Span(_column(letters), int(first) - 1, int(last) - 1) for letters, first, last in ranges]
+    formulas = _FORMULA.findall(xml) if re.search(rb"f[ >/]", xml) else []
+    # XlsxWriter saves 0 for every formula, and asks the spreadsheet to work them out on opening.
+    postponed = any(item.get("fullCalcOnLoad") in ("1", "true") for item in book.findall("{*}calcPr"))
+    all_stand_ins = postponed and all(value == b"0" for _, value in formulas)
+    unsaved = []
+    for attributes, value in formulas:
+        is_unsaved = all_stand_ins or not (value or b't="str"' in attributes)
+        if is_unsaved and (cell := re.search(rb'\br="([A-Z]+)(\d+)"', attributes)):
+            unsaved.append(Span(_column(cell[1]), int(cell[2]) - 1, int(cell[2]) - 1))
+    return Blanks(merged, unsaved)
+
+
+def _column(letters: bytes) -> int:
+    return int(sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))) - 1
+
+
+def _ods_blanks(archive: ZipFile, sheet: int) -> Blanks:
+    blanks, row = Blanks([], []), 0
+    xml = archive.read("content.xml")
+    if b"number-rows-spanned" not in xml and b":formula=" not in xml:
+        return blanks
+    table = list(ElementTree.fromstring(xml).iter(f"{_ODS_TABLE}table"))[sheet]
+    for cells in table.iter(f"{_ODS_TABLE}table-row"):
+        column = 0
+        for cell in cells:
+            if (rows := int(cell.get(f"{_ODS_TABLE}number-rows-spanned", 1))) > 1:
+                blanks.merged.append(Span(column, row, row + rows - 1))
+            if cell.get(f"{_ODS_TABLE}formula") and cell.get(_ODS_TYPE) is None and not len(cell):
+                blanks.unsaved.append(Span(column, row, row))
+            column += int(cell.get(f"{_ODS_TABLE}number-columns-repeated", 1))
+        row += int(cells.get(f"{_ODS_TABLE}number-rows-repeated", 1))
+    return blanks
+
+
+def _xls_merged(raw: bytes, sheet: int) -> Iterator[Span]:
+    """A record is known by its type and by a length that fits its number of ranges."""
+    for records in _XLS_SHEET.split(raw)[sheet + 1 : sheet + 2]:
+        for record in _XLS_MERGED.finditer(records):
+            length, count = struct.unpack("<2H", record[1] + record[2])
+            ranges = records[record.end() : record.end() + 8 * count]
+            if length == 2 + len(ranges) == 2 + 8 * count:
+                yield from (Span(column, first, last) for first, last, column, _ in struct.iter_unpack("<4H", ranges))
