@@ -1,67 +1,61 @@
-"""Average precision and the partial AUC."""
-
-from itertools import product
+"""KS, the partial AUC, average precision and the band of the ROC curve."""
 
 import numpy as np
-from designs import CLUSTERED, WEIGHTED, Independent, group_of
-from scipy import special
-from scores import scores
-from tally import LEVEL, RUNS, Intervals, command, generator, limits
+from curve_studies import SETTINGS, gathered, least_power, population, studies
+from designs import group_of
+from tally import AUC_DROP, LEVEL, Drops, Intervals, command, limits
 
-from rocaudit.stats.bootstrap.intervals import bootstrap_estimate
-from rocaudit.stats.bootstrap.resampling import Resampling
-from rocaudit.stats.design import Design
+from rocaudit.stats.roc.ks import ks
+from rocaudit.stats.roc.operating_points import roc_band
+from rocaudit.stats.roc.partial_auc import partial_auc
 from rocaudit.stats.roc.precision import average_precision
 from rocaudit.stats.roc.ranking import Ranking
-from rocaudit.stats.roc.roc_bootstrap import bootstrap_roc
-from rocaudit.stats.sorting import canonical_order
 
-PRECISION_DESIGNS = (
-    *(Independent(*sizes, fixed=False) for sizes in ((20, 20), (20, 400), (150, 150), (100, 1000))),
-    *(CLUSTERED[k] for k in (0, 6, 9)),
-    *(WEIGHTED[k] for k in (0, 3, 6, 9)),
-)
-MODELS = (("binormal", 0.7), ("binormal", 0.95), ("mixture", 0.9))
-PARTIAL_DESIGNS = (Independent(30, 30), CLUSTERED[0], WEIGHTED[0])
-SPECIFICITY, RESAMPLES = 0.9, 256
+SPECIFICITY = 0.9
+BAND_RATES = (0.02, 0.1, 0.3, 0.7)
+# The band is the slow part, and gets one study in so many. So does the check that a better score is not punished.
+BAND_EVERY, DROPS_EVERY = 4, 10
 
 
-def main(runs=RUNS):
-    table = Intervals("Average precision and partial AUC", runs)
-    for design, model in product(PRECISION_DESIGNS, MODELS):
-        truth = average_precision(_population(model, design.prevalence), LEVEL).value
-        found = [limits(average_precision(ranking, LEVEL)) for ranking in _studies(design, model, runs)]
-        group = f"average precision, {group_of(design)}"
-        table.add(
-            group, f"{model}, {design}", "average_precision", design.kinds, truth, truth - 0.15, {"primary": found}
-        )
-    for design in PARTIAL_DESIGNS:
-        truth = _population(MODELS[1], 0.5).partial_auc(SPECIFICITY)
-        found = [limits(_partial_auc(ranking, seed)) for seed, ranking in enumerate(_studies(design, MODELS[1], runs))]
-        group = f"partial AUC, {group_of(design)}"
-        table.add(group, design, "partial_auc", design.kinds, truth, truth - 0.03, {"percentile": found})
-    return table.report()
+def main(runs):
+    table, bands = Intervals("KS, partial AUC and average precision", runs), Intervals("ROC band", runs, band=True)
+    drops = Drops("KS, partial AUC and average precision, with one score improved")
+    for design, model in SETTINGS:
+        whole, setting = population(model, design.prevalence), f"{model}, {design}"
+        rankings = [ranking for ranking, _ in studies("curves", design, model, runs)]
+        improved = gathered(_measures(_improved(ranking)) for ranking in rankings[::DROPS_EVERY])
+        truths, power = _measures(whole), least_power(design, model)
+        for metric, found in gathered(map(_measures, rankings)).items():
+            if metric == "average_precision" and "weighted" in design.kinds:
+                continue
+            group = f"{metric}, {group_of(design)}"
+            table.add(group, setting, metric, design.kinds, truths[metric].value, None, {"primary": found}, power)
+            scale = 1 - SPECIFICITY if metric == "partial_auc" else 1
+            before, after = (np.array(ends)[:, 0] / scale for ends in (found[::DROPS_EVERY], improved[metric]))
+            drops.add(group, setting, before, after, AUC_DROP)
+        for rate, found in gathered(map(_band, rankings[::BAND_EVERY])).items():
+            truth = np.interp(rate * whole.n, whole.fp, whole.tp) / whole.m
+            bands.add(
+                group_of(design), f"{setting}, at {rate}", "roc_band", (), truth, truth - 0.15, {"primary": found}
+            )
+    return table.report() + drops.report() + bands.report()
 
 
-def _population(model, prevalence, size=100_000):
-    """Evenly spread scores, so many that an estimate on them is the true value."""
-    z, positive = np.tile(special.ndtri((np.arange(size) + 0.5) / size), 2), np.arange(2 * size) < size
-    design = Design(2 * size, weight=np.where(positive, prevalence, 1 - prevalence))
-    return Ranking(positive, scores(*model, z, positive), design)
+def _measures(ranking):
+    found = ks(ranking, LEVEL), partial_auc(ranking, SPECIFICITY, LEVEL)[0], average_precision(ranking, LEVEL)
+    return {estimate.metric: limits(estimate) for estimate in found}
 
 
-def _studies(design, model, runs):
-    rng = generator("curves", model, design)
-    for _ in range(runs):
-        positive, z, drawn = design.draw(rng)
-        yield Ranking(positive, scores(*model, z[0], positive), drawn)
+def _band(ranking):
+    rates, *ends = roc_band(ranking, LEVEL)
+    return {rate: [np.interp(rate, rates, end) if len(rates) else np.nan for end in ends] for rate in BAND_RATES}
 
 
-def _partial_auc(ranking, seed):
-    order = canonical_order(ranking.positive, [ranking.score])
-    ranking = Ranking(ranking.positive[order], ranking.score[order], ranking.design.take(order))
-    (replicates,) = bootstrap_roc([ranking], Resampling(RESAMPLES, seed, jobs=1), np.array([1 - SPECIFICITY]))
-    return bootstrap_estimate("partial_auc", ranking.partial_auc(SPECIFICITY), replicates.partial_area[0], LEVEL)
+def _improved(ranking):
+    """The lowest positive moves to the top."""
+    score = ranking.score.copy()
+    score[np.where(ranking.positive, score, np.inf).argmin()] = score.max() + 1
+    return Ranking(ranking.positive, score, ranking.design)
 
 
 if __name__ == "__main__":

@@ -97,8 +97,10 @@ class Behaviour:
 class Intervals:
     """A table of settings, printed with one row for each group and method. The first method is the primary one."""
 
-    def __init__(self, title, runs, must_cover=True, coverage=COVERAGE):
-        self.title, self.runs, self.coverage = title, runs, coverage if must_cover else 0
+    def __init__(self, title, runs, must_cover=True, band=False):
+        """A band has a lower goal for coverage, and judges no criterion."""
+        self.title, self.runs, self.band = title, runs, band
+        self.coverage = (BAND_COVERAGE if band else COVERAGE) if must_cover else 0
         self.groups = defaultdict(lambda: defaultdict(list))
         self.misses = []
 
@@ -117,7 +119,7 @@ class Intervals:
         if primary.coverage < self.coverage - leeway(self.coverage, len(intervals)):
             self.misses.append(f"{where}: covers {percent(primary.coverage)}")
         for side, passes in (("lower", primary.lower_passes), ("upper", primary.upper_passes)):
-            if passes > FALSE_PASSES + leeway(FALSE_PASSES, len(intervals)):
+            if not self.band and passes > FALSE_PASSES + leeway(FALSE_PASSES, len(intervals)):
                 self.misses.append(f"{where}: the {side} bound passes {percent(passes)}")
         if primary.power < least_power - leeway(least_power, len(intervals)):
             self.misses.append(f"{where}: has a power of {percent(primary.power)}")

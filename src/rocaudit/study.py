@@ -17,10 +17,11 @@ from rocaudit.stats.bootstrap.resampling import Resampling
 from rocaudit.stats.classification.confusion import Confusion
 from rocaudit.stats.design import Design
 from rocaudit.stats.roc.comparison import PairedAucs
+from rocaudit.stats.roc.operating_points import without_interval
 from rocaudit.stats.roc.ranking import Ranking
 from rocaudit.stats.roc.roc_bootstrap import RocReplicates, bootstrap_roc
 
-YOUDEN = "youden"
+YOUDEN, LEAST_COST = "youden", "cost"
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,10 @@ class Rule:
         # A Python float is compared at the column's own precision.
         with np.errstate(over="ignore"):
             return score >= self.threshold if self.model.direction == "higher" else score <= self.threshold
+
+    def reported(self, estimates: list[Estimate]) -> list[Estimate]:
+        """One measure's estimates at this rule. A threshold that was chosen for its results leaves them no interval."""
+        return [without_interval(estimates[0])] if self.at in (YOUDEN, LEAST_COST) else estimates
 
     @property
     def threshold_estimate(self) -> Estimate:
@@ -113,14 +118,8 @@ class Study:
         return PairedAucs(list(self.rankings.values()))
 
     @cached_property
-    def roc_grid(self) -> Floats:
-        """The false-positive rates at which replicates are read: for the band, and the partial AUC's limit."""
-        band = [0, 0.002, 0.005, *np.arange(1, 20) / 100, *np.arange(10, 50) / 50]
-        return np.unique([*band, 1 - self.plan.analysis.partial_auc_specificity])
-
-    @cached_property
     def replicates(self) -> dict[str, RocReplicates]:
-        found = bootstrap_roc(list(self.rankings.values()), self.resampling, self.roc_grid)
+        found = bootstrap_roc(list(self.rankings.values()), self.resampling)
         return dict(zip(self.rankings, found, strict=True))
 
     def rules(self, model: Model) -> list[Rule]:

@@ -48,7 +48,8 @@ def test_the_reference_cases(name):
         for metric in ("brier", "log_loss", "observed_over_expected"):
             assert results.get(metric, model).value == pytest.approx(expected[metric], abs=1e-9)
         for key in ("intercept", "slope"):
-            found, fit = results.get(f"calibration_{key}", model), expected[key]
+            found = reference_validation(name).find(f"calibration_{key}", model, method="logistic_wald")
+            fit = expected[key]
             numbers = [fit["estimate"], fit["se"], *fit["ci"]]
             assert [found.value, found.std_error, *found.interval] == pytest.approx(numbers, abs=1e-9)
         for metric, value in expected["lowess"].items():

@@ -34,7 +34,7 @@ def measured(y, p, **design):
     curve = DecisionCurve(*rows[:2], [0.2], found.design)
     estimates = [
         *(mean(*rows, LEVEL) for mean in (calibration.observed_over_expected, calibration.brier, calibration.log_loss)),
-        *intercept_and_slope(found, LEVEL),
+        *intercept_and_slope(found, LEVEL)[:2],
         *Lowess(found).gaps(),
         calibration.spiegelhalter(*rows),
         hosmer_lemeshow(found.deciles()),
@@ -118,7 +118,8 @@ def test_the_clustered_slope_has_a_slightly_widened_sandwich_variance():
     lever = sm.add_constant(x) @ np.linalg.inv(-fit.model.hessian(fit.params))[1]
     influence, leverage = (np.bincount(cluster, terms) for terms in (lever * (y - risk), lever**2 * risk * (1 - risk)))
     assert np.sqrt((influence**2).sum()) == pytest.approx(fit.bse[1], abs=1e-9)
-    widened = influence / (1 - leverage / leverage.sum())
+    shortfall = max(leverage.sum() / ((lever * (y - risk)) ** 2).sum(), 1)
+    widened = np.sqrt(shortfall) * influence / (1 - leverage / leverage.sum())
     assert slope.std_error == pytest.approx(np.sqrt((widened**2).sum() * 80 / 79), abs=1e-9)
 
 
@@ -128,7 +129,7 @@ def test_standard_errors_with_weights_and_clusters_are_near_the_jackknifes():
     found = measured(y, p, weight=weight, cluster=cluster)
     without = [measured(y[cluster != c], p[cluster != c], weight=weight[cluster != c]) for c in range(100)]
     with_errors = [metric for metric, estimate in found.items() if estimate.std_error]
-    assert len(with_errors) == 8
+    assert len(with_errors) == 7
     for metric in with_errors:
         jackknife = np.sqrt(99 * np.var([each[metric].value for each in without]))
         assert found[metric].std_error == pytest.approx(jackknife, rel=0.05), metric
@@ -180,7 +181,7 @@ def test_the_band_is_near_the_row_by_row_sandwich(copies):
 def test_intercept_and_slope_are_statsmodels_far_from_the_ideal_too(rows, scale):
     y, p = drawn(rows, 2, -1, 1)
     p = special.expit(scale * special.logit(p) - 3)
-    intercept, slope = intercept_and_slope(forecasts(y, p), LEVEL)
+    _, slope, intercept = intercept_and_slope(forecasts(y, p), LEVEL)
     fit = sm.Logit(y, sm.add_constant(special.logit(p))).fit(disp=0, tol=1e-9)
     assert slope.interval == pytest.approx(tuple(fit.conf_int()[1]), rel=1e-8)
     assert special.expit(special.logit(p) + intercept.value).sum() == pytest.approx(y.sum(), rel=1e-10)

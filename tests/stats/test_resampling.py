@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from pytest import approx
 from scipy import stats
-from sklearn.metrics import roc_auc_score, roc_curve
+from sklearn.metrics import roc_auc_score
 
 import rocaudit
 from rocaudit.stats.bootstrap import counted_draws, resampling
@@ -116,8 +116,7 @@ def test_each_replicate_equals_scikit_learn_on_the_same_draws(kind):
         "count": rng.integers(1, 4, size) * 1.0,
     }
     design = Design(size, **{name: column for name, column in extra.items() if name == kind})
-    grid = np.array([0, 0.013, 0.31, 0.77])
-    found = bootstrap_roc([Ranking(y, score, design) for score in scores], Resampling(40, 1), grid)
+    found = bootstrap_roc([Ranking(y, score, design) for score in scores], Resampling(40, 1))
 
     units = Units.of(design, scores, within=y)
     assert (units.sizes is not None) == (kind == "pooled")
@@ -125,13 +124,7 @@ def test_each_replicate_equals_scikit_learn_on_the_same_draws(kind):
     for replicate, drawn in enumerate(draws(units, 40, "roc").T):
         weight = (drawn if units.of_row is None else drawn[units.of_row]) * (extra["weight"] if kind == "weight" else 1)
         for score, replicates in zip(scores, found, strict=True):
-            fpr, tpr, _ = roc_curve(y[rows], score[rows], sample_weight=weight)
             assert replicates.auc[replicate] == approx(roc_auc_score(y[rows], score[rows], sample_weight=weight))
-            assert replicates.ks[replicate] == approx(np.abs(tpr - fpr).max())
-            assert replicates.sensitivity[:, replicate] == approx(np.interp(grid + 1e-13, fpr, tpr), abs=1e-9)
-            standardised = roc_auc_score(y[rows], score[rows], sample_weight=weight, max_fpr=0.31)
-            chance = 0.31**2 / 2
-            assert replicates.partial_area[2, replicate] == approx(chance + (2 * standardised - 1) * (0.31 - chance))
 
 
 @pytest.mark.parametrize("acceleration", [None, 0.04, -0.04])

@@ -44,13 +44,18 @@ def compute(study: Study) -> Part:
 
 def _add_rule(part: Part, study: Study, rule: Rule, measures: tuple[str, ...]) -> dict[str, Estimate]:
     confusion = study.confusion(rule)
-    found = {metric: part.add(_measure(study, confusion, metric), **rule.tags)[0] for metric in (*_CELLS, *measures)}
+    found = {
+        metric: part.add(rule.reported(_measure(study, confusion, metric)), **rule.tags)[0]
+        for metric in (*_CELLS, *measures)
+    }
     if rule.exploratory:
         part.add(rule.threshold_estimate)
     stated = []
     for prevalence in study.plan.analysis.prevalence if measures == _MEASURES else ():
         stated.append(f"{rule.at};prevalence={formats.spelled(prevalence)}".lstrip(";"))
-        part.add(confusion.predictive_values(prevalence), **rule.tags | {"at": stated[-1]})
+        values = confusion.predictive_values(prevalence)
+        for metric in _PREDICTIVE:
+            part.add(rule.reported([e for e in values if e.metric == metric]), **rule.tags | {"at": stated[-1]})
     totals = {"rows": confusion.table.sum(0)[::-1], "columns": confusion.table.sum(1)[::-1]}
     part.details["rules"].append(rule.tags | totals | {"stated": stated})
     return found
@@ -87,7 +92,9 @@ def _warn(part: Part, study: Study, accuracies: list[Estimate], baseline: Estima
         )
     rate = baseline.value or 0
     larger = study.sample.label.levels[study.design.mean(study.positive) > 0.5]
-    no_better = list(dict.fromkeys(e.model for e in accuracies if e.lower is None or e.lower <= rate))
+    no_better = list(
+        dict.fromkeys(e.model for e in accuracies if ((e.value if e.exploratory else e.lower) or 0) <= rate)
+    )
     always = f"always answering “{larger}”, which is right {formats.shown(baseline).value} of the time"
     opening = "The classes are imbalanced, which flatters accuracy" if rate >= _IMBALANCED else ""
     if no_better:

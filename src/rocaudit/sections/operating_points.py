@@ -1,38 +1,56 @@
 """Thresholds chosen on the evaluated data. They show what is possible, and prove nothing."""
 
+from collections.abc import Sequence
+
 from rocaudit.formats import spelled
 from rocaudit.plan import Model
 from rocaudit.sections.section import Part, Section
-from rocaudit.study import YOUDEN, Study
+from rocaudit.stats.roc.effective_sizes import table_at
+from rocaudit.stats.roc.operating_points import Fixed, OperatingPoint
+from rocaudit.study import LEAST_COST, YOUDEN, Study
 
 
 def compute(study: Study) -> Part:
     measures = ["sensitivity", "specificity"] + ["ppv", "npv"] * (not study.prevalence_obstacle)
     part = Part(details={"measures": measures, "points": {}})
     for model in study.scored:
-        points = _points(study, model)
-        part.details["points"][model.name] = list(points)
+        ranking, best, fixed = study.rankings[model.name], _best_points(study, model), _fixed_points(study, model)
+        part.details["points"][model.name] = list(dict.fromkeys([YOUDEN, *fixed, *best]))
         if not model.threshold:
-            del points[YOUDEN]  # It stands in for the missing threshold, so its estimates exist already.
-        for at, point in points.items():
-            rule = study.chosen_rule(model, at, point)
-            confusion = study.confusion(rule)
+            del best[YOUDEN]  # It stands in for the missing threshold, so its estimates exist already.
+        for at, point in best.items():
+            rule, table = study.chosen_rule(model, at, point), table_at(ranking, point, study.level)
             part.add(rule.threshold_estimate)
-            part.add([confusion.measure(metric)[0] for metric in measures], **rule.tags)
+            part.add([rule.reported(table.measure(metric))[0] for metric in measures], **rule.tags)
+        for at, cut in fixed.items():
+            rule = study.chosen_rule(model, at, cut.point)
+            part.add(rule.threshold_estimate)
+            part.add([cut.measure(metric) for metric in measures], **rule.tags)
     return part
 
 
-def _points(study: Study, model: Model) -> dict[str, int]:
+def _fixed_points(study: Study, model: Model) -> dict[str, OperatingPoint]:
+    analysis = study.plan.analysis
+    targets: dict[Fixed, Sequence[float]] = {
+        "sensitivity": analysis.sensitivities,
+        "specificity": analysis.specificities,
+    }
+    return {
+        f"{fixed}={spelled(target)}": OperatingPoint(study.rankings[model.name], fixed, target, study.level)
+        for fixed in targets
+        for target in targets[fixed]
+    }
+
+
+def _best_points(study: Study, model: Model) -> dict[str, int]:
     ranking, analysis = study.rankings[model.name], study.plan.analysis
     points = {YOUDEN: ranking.youden_point()}
-    points |= {f"sensitivity={spelled(goal)}": ranking.point_at_sensitivity(goal) for goal in analysis.sensitivities}
-    points |= {f"specificity={spelled(goal)}": ranking.point_at_specificity(goal) for goal in analysis.specificities}
     if costs := analysis.costs:
         # A stated prevalence replaces the sample's, which sampling may have set.
         prevalence = analysis.prevalence[0] if analysis.prevalence else ranking.m / (ranking.m + ranking.n)
         gain = costs.false_negative * prevalence / ranking.m
         loss = costs.false_positive * (1 - prevalence) / ranking.n
-        points["cost"] = ranking.cheapest_point(gain, loss, or_none=True)
+        points[LEAST_COST] = ranking.cheapest_point(gain, loss, or_none=True)
     return points
 
 

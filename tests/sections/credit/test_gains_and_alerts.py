@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 from credit_support import findings, loans, run
-from scipy import stats
 
 # Twenty cases, riskiest first. The fourth to sixth are tied.
 CASES = {
@@ -22,7 +21,7 @@ def test_deciles_share_ties_pro_rata(sign):
     assert [e.numerator for e in column["decile_rate"]] == pytest.approx([2, 1 / 3, 2 / 3, 1, 0, 0, 0, 0, 0, 1])
     assert [e.value for e in column["gain"][:4]] == pytest.approx([0.4, 7 / 15, 0.6, 0.8])
     assert (column["lift"][0].value, column["lift"][-1].value) == pytest.approx((4, 1))
-    assert column["gain"][0].interval == pytest.approx(tuple(stats.binomtest(2, 5).proportion_ci(method="wilson")))
+    assert column["lift"][3].interval == pytest.approx([end / 0.4 for end in column["gain"][3].interval])
 
 
 def test_the_cap_curves_accuracy_ratio_is_the_gini():
@@ -58,7 +57,7 @@ def test_weights_restore_down_sampled_negatives():
     for key, at in [*((key, "alert_budget=0.1") for key in MEASURES), ("lift", "decile=2")]:
         assert weighted.find(key, "p", at=at).value == pytest.approx(whole.find(key, "p", at=at).value)
     precision = [found.find("ppv", "p", at="alert_budget=0.1") for found in (weighted, whole)]
-    assert precision[0].std_error > precision[1].std_error
+    assert np.ptp(precision[0].interval) > np.ptp(precision[1].interval)
 
 
 def test_a_budget_can_meet_a_criterion_unless_the_sample_hides_the_prevalence():

@@ -7,7 +7,8 @@ from rocaudit.model.estimate import Estimate
 from rocaudit.plan import Model
 from rocaudit.sections.credit import portfolio
 from rocaudit.sections.section import Part, Section
-from rocaudit.stats.roc.gains import point_within_budget, share_of_value
+from rocaudit.stats.roc.gains import value_detected, value_within_budget
+from rocaudit.stats.roc.operating_points import OperatingPoint
 from rocaudit.study import Rule, Study
 
 # The classification section gives these at every rule but a budget's.
@@ -17,10 +18,11 @@ _IN_CLASSIFICATION = ("sensitivity", "ppv")
 def compute(study: Study) -> Part:
     part = Part(details={"rules": []})
     for model in study.plan.models:
-        budgeted = _budget_rules(study, model)
+        cuts = _budgets(study, model)
+        budgeted = [_budget_rule(study, model, at, cut) for at, cut in cuts.items()]
         rules = [rule for rule in study.rules(model) if not (rule.exploratory and budgeted)] + budgeted
         for rule in rules:
-            found = _measures(study, rule)
+            found = _measures(study, rule, cuts.get(rule.at))
             for metric, estimates in found.items():
                 if rule in budgeted or metric not in _IN_CLASSIFICATION:
                     part.add(estimates, **rule.tags)
@@ -32,31 +34,35 @@ def compute(study: Study) -> Part:
     return part
 
 
-def _budget_rules(study: Study, model: Model) -> list[Rule]:
-    """The budget is pre-specified and its threshold is found without the labels, so it is not exploratory."""
+def _budgets(study: Study, model: Model) -> dict[str, OperatingPoint]:
     budgets = study.plan.fraud.alert_budgets if study.plan.fraud and model.score else ()
-    return [
-        replace(
-            study.chosen_rule(
-                model,
-                f"alert_budget={formats.spelled(budget)}",
-                point_within_budget(study.rankings[model.name], budget),
-            ),
-            # Without weights, a share of a case-control sample is no share of the population.
-            exploratory=bool(study.prevalence_obstacle),
+    return {
+        f"alert_budget={formats.spelled(budget)}": OperatingPoint(
+            study.rankings[model.name], "alert_rate", budget, study.level
         )
-        for budget in dict.fromkeys(budgets)
-    ]
+        for budget in budgets
+    }
 
 
-def _measures(study: Study, rule: Rule) -> dict[str, list[Estimate]]:
-    confusion = study.confusion(rule)
+def _budget_rule(study: Study, model: Model, at: str, cut: OperatingPoint) -> Rule:
+    """The budget is pre-specified and its threshold is found without the labels, so it is not exploratory."""
+    # Without weights, a share of a case-control sample is no share of the population.
+    return replace(study.chosen_rule(model, at, cut.point), exploratory=bool(study.prevalence_obstacle))
+
+
+def _measures(study: Study, rule: Rule, cut: OperatingPoint | None) -> dict[str, list[Estimate]]:
+    confusion = cut.table if cut else study.confusion(rule)
     found = {metric: portfolio.measure(study, confusion, metric) for metric in ("alert_rate", "ppv", "sensitivity")}
+    if cut:
+        found |= {metric: [cut.measure(metric)] for metric in found if found[metric][0].value is not None}
     if column := study.plan.fraud and study.plan.fraud.amount:
         amounts = study.sample.numbers[column] * study.positive
-        calls, lacking = rule.calls(study.sample), "positives with an amount"
-        found["value_detected"] = [share_of_value("value_detected", calls, amounts, study.design, study.level, lacking)]
-    return found
+        found["value_detected"] = [
+            value_within_budget(cut, amounts)
+            if cut
+            else value_detected(rule.calls(study.sample), amounts, study.design, study.level)
+        ]
+    return {metric: rule.reported(estimates) for metric, estimates in found.items()}
 
 
 def _describe(part: Part, rule: Rule, found: dict[str, Estimate]) -> None:

@@ -20,7 +20,7 @@ def bootstrap_estimate(
     acceleration: float | None = None,
     test: bool = False,
 ) -> Estimate:
-    """The percentile interval, or the BCa one if an acceleration is given.
+    """The percentile interval, or the BCa one if an acceleration is given (Efron and Tibshirani 1993).
 
     With `test`, the p-value is 1 minus the level at which the interval would just reach zero.
     """
@@ -38,7 +38,7 @@ def bootstrap_estimate(
     bias, skew = (0.0, 0.0) if acceleration is None else (float(special.ndtri(below)), acceleration)
     shifted = bias + np.array([-1, 1]) * critical_value(level)
     if not np.isfinite(bias) or (skew * shifted >= 1).any():
-        return estimate.with_(note="No interval by this method: the resamples are too lopsided to correct.")
+        return estimate.with_(note="No interval by this method: the resamples are too skewed to correct.")
     lower, upper = quantiles(kept, special.ndtr(bias + shifted / (1 - skew * shifted)))
     note = f"It was undefined in {lost:,} of the resamples, which were left out." if lost else ""
     estimate = estimate.with_(std_error=kept.std(ddof=1), lower=lower, upper=upper, note=note)
@@ -58,11 +58,3 @@ def bootstrap_estimate(
 def quantiles(ordered: Floats, shares: Floats) -> Floats:
     """The (R + 1)p-th of R sorted replicates, interpolated."""
     return np.asarray(np.interp(shares * (len(ordered) + 1) - 1, np.arange(len(ordered)), ordered))
-
-
-def pointwise_band(replicates: Floats, level: float) -> tuple[Floats, Floats]:
-    """Percentile limits for each row of replicates."""
-    tails = np.array([1 - level, 1 + level]) / 2
-    kept = [np.sort(row[np.isfinite(row)]) for row in replicates]
-    limits = np.array([quantiles(row, tails) if len(row) else [np.nan, np.nan] for row in kept])
-    return limits[:, 0], limits[:, 1]

@@ -74,9 +74,12 @@ class Lowess:
         return [Estimate(metric, method="lowess", value=value, note=_NO_INTERVAL) for metric, value in values.items()]
 
     def band(self, level: float) -> tuple[Floats, Floats] | None:
-        """Pointwise limits at the knots. The curve is a weighted mean of outcomes, and has such a mean's interval."""
+        """Pointwise limits at the knots. The curve is a weighted mean of outcomes, and has such a mean's interval.
+
+        There are none with weights, under which they cover too seldom.
+        """
         design, segments = self.forecasts.design, len(self._means)
-        if (units := design.units()) < 2:
+        if (units := design.units()) < 2 or design.weight is not None:
             return None
         cell = np.repeat(np.arange(0, 2 * segments, 2, dtype=np.int16), np.diff(self._ends)) + self.forecasts.positive
         x, y = np.repeat(self._means, 2), np.tile([0.0, 1.0], segments)

@@ -20,6 +20,8 @@ _MOST_STEPS = 200
 _LONGEST_STEP = 10.0
 _MOST_LEVERAGE = 0.75
 _TOLERANCE = 1e-11
+_WALD, _SANDWICH = "logistic_wald", "logistic_sandwich"
+_WEIGHTED_SLOPE = "No interval: with weights, none tried was reliable."
 
 
 def inward_shifts(forecasts: Forecasts) -> tuple[float, float] | None:
@@ -33,9 +35,12 @@ def inward_shifts(forecasts: Forecasts) -> tuple[float, float] | None:
 
 
 def intercept_and_slope(forecasts: Forecasts, level: float) -> list[Estimate]:
-    """The intercept with the slope held at 1, and the slope with the intercept free. Each tests its ideal value."""
-    method = "logistic_wald" if forecasts.design.simple else "logistic_sandwich"
-    intercept, slope = (Estimate(f"calibration_{name}", method=method) for name in ("intercept", "slope"))
+    """The intercept with the slope held at 1, and the slope with the intercept free. Each tests its ideal value.
+
+    The primary intercept and slope come first. Intervals that other software prints, and that do not hold, follow.
+    """
+    intercept = Estimate("calibration_intercept", method=_SANDWICH)
+    slope = Estimate("calibration_slope", method=_WALD if forecasts.design.simple else _SANDWICH)
     positive, shifts = forecasts.positive, inward_shifts(forecasts)
     if shifts is None or positive.all() or not positive.any():
         reason = "every probability is 0 or 1" if shifts is None else "only one class is present"
@@ -52,14 +57,16 @@ def intercept_and_slope(forecasts: Forecasts, level: float) -> list[Estimate]:
     prevalence = forecasts.design.mean(positive)
     base = math.log(max(prevalence, 1e-15) / max(1 - prevalence, 1e-15))
 
-    intercept = _wald(intercept, regression, np.array([base, 1.0]), forecasts, level, free=1, origin=centre)
-    if log_odds[-1] - log_odds[0] < 1e-7:
-        return [intercept, slope.with_(note="Not estimable: the probabilities do not vary.")]
+    intercept, *textbook = _fit(intercept, regression, np.array([base, 1.0]), forecasts, level, free=1, origin=centre)
     firsts = [log_odds[rows.argmax()] for rows in (positive, ~positive)]
     lasts = [log_odds[::-1][rows[::-1].argmax()] for rows in (positive, ~positive)]
-    if max(firsts) >= min(lasts):
-        return [intercept, slope.with_(note="Not estimable: the probabilities separate the classes.")]
-    return [intercept, _wald(slope, regression, np.array([base, 0.0]), forecasts, level, free=2, origin=0.0)]
+    if log_odds[-1] - log_odds[0] < 1e-7:
+        slope = slope.with_(note="Not estimable: the probabilities do not vary.")
+    elif max(firsts) >= min(lasts):
+        slope = slope.with_(note="Not estimable: the probabilities separate the classes.")
+    else:
+        (slope,) = _fit(slope, regression, np.array([base, 0.0]), forecasts, level, free=2, origin=0.0)
+    return [intercept, slope, *textbook]
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,6 +127,8 @@ class _Regression:
     def sandwich_variance(self, coefficients: Floats, inverse: Floats, design: Design) -> float:
         """The last free coefficient's design-based variance.
 
+        A sample that lacks its few surprising outcomes has too small a sandwich, so without weights the residuals are
+        scaled up to give at least the model's own variance.
         A unit with leverage pulls the fit towards itself, so its residual is inflated as a jackknife's would be.
         """
         influence, leverage = np.empty((2, len(self.x)))
@@ -129,6 +138,8 @@ class _Regression:
             lever = np.polyval(inverse[-1, ::-1], self.x[rows])
             influence[rows] = lever * (self.y[rows] - fitted)
             leverage[rows] = lever * fitted * (1 - fitted) * (lever / inverse[-1, -1])
+        if design.weight is None and (seen := float(np.einsum("i,i,i", self.mass, influence, influence))) > 0:
+            influence *= math.sqrt(max(inverse[-1, -1] / seen, 1))
         if design.cluster is not None:
             influence /= (1 - np.minimum(design.cluster_totals(leverage), _MOST_LEVERAGE))[design.cluster]
         elif design.weight is not None:
@@ -137,7 +148,7 @@ class _Regression:
         return design.variance(influence)
 
 
-def _wald(
+def _fit(
     estimate: Estimate,
     regression: _Regression,
     start: Floats,
@@ -146,20 +157,32 @@ def _wald(
     *,
     free: int,
     origin: float,
-) -> Estimate:
-    """The last free coefficient, measured from `origin`."""
-    fit = regression.fitted(start, free)
+) -> list[Estimate]:
+    """The last free coefficient, measured from `origin`, by each method."""
+    fit, design = regression.fitted(start, free), forecasts.design
     if fit is None:
-        return estimate.with_(note="Not estimable: the logistic regression does not converge.")
-    value, variance, df = float(fit[0][free - 1]) - origin, float(fit[1][-1, -1]), math.inf
-    if not forecasts.design.simple:
-        df = sandwich_df(forecasts.positive, forecasts.design)
-        if not df:
-            return estimate.with_(value=value, note=f"No interval: {FEW_UNITS}")
-        variance = regression.sandwich_variance(*fit, forecasts.design)
-    if not variance > 1e-24:
-        return estimate.with_(value=value, note="No interval: the independent cases do not differ.")
-    std_error, ideal = math.sqrt(variance), free - 1
+        return [estimate.with_(note="Not estimable: the logistic regression does not converge.")]
+    estimate, model_based = estimate.with_(value=float(fit[0][free - 1]) - origin), float(fit[1][-1, -1])
+    ideal = free - 1
+    if estimate.method == _WALD:
+        return [_wald(estimate, ideal, model_based, math.inf, level)]
+    if estimate.metric == "calibration_slope" and design.weight is not None:
+        return [estimate.with_(method="", note=_WEIGHTED_SLOPE)]
+    df = sandwich_df(forecasts.positive, design)
+    if not df:
+        return [estimate.with_(note=f"No interval: {FEW_UNITS}")]
+    variance = regression.sandwich_variance(*fit, design)
+    found = [_wald(estimate, ideal, variance, df, level)]
+    if design.simple:
+        found.append(_wald(estimate.with_(method=_WALD, primary=False), ideal, model_based, math.inf, level))
+    return found
+
+
+def _wald(estimate: Estimate, ideal: float, variance: float, df: float, level: float) -> Estimate:
+    """The value ± t standard errors, with the test of its ideal value."""
+    if estimate.value is None or not variance > 1e-24:
+        return estimate.with_(note="No interval: the independent cases do not differ.")
+    value, std_error = estimate.value, math.sqrt(variance)
     half, statistic = critical_value(level, df) * std_error, (value - ideal) / std_error
     tested = estimate.with_(statistic=statistic, df=df, p_value=two_sided_p(statistic, df))
-    return tested.with_(value=value, std_error=std_error, lower=value - half, upper=value + half)
+    return tested.with_(std_error=std_error, lower=value - half, upper=value + half)

@@ -6,40 +6,34 @@ import numpy as np
 
 from rocaudit.array_types import Floats
 from rocaudit.model.estimate import Estimate
-from rocaudit.stats.distributions import critical_value
-from rocaudit.stats.intervals.heavy_rows import heaviest_weight, unseen_mass
-from rocaudit.stats.intervals.proportions import wilson_interval
-from rocaudit.stats.roc.auc import ONE_CLASS, logit_interval
+from rocaudit.stats.roc.areas import METHOD, area_limits
+from rocaudit.stats.roc.auc import ONE_CLASS
+from rocaudit.stats.roc.effective_sizes import TOO_FEW_CASES, class_sizes
 from rocaudit.stats.roc.ranking import Ranking
 
-_METHOD = "influence_logit"
-_WEIGHTED = "Where negatives carry large weights, average precision and its interval lean high in small samples."
+_WEIGHTED = (
+    "No interval: a weighted sample often lacks the few high-scoring negatives that matter, and then leans high."
+)
 
 
 def average_precision(ranking: Ranking, level: float) -> Estimate:
-    """The mean, over positives, of the precision at each one's score. Prevalence counts as random."""
+    """The mean, over positives, of the precision at each one's score, as scikit-learn defines it.
+
+    The variance is from the influence function, with prevalence counted as random.
+    """
     if not ranking.has_both_classes:
-        return Estimate("average_precision", method=_METHOD, note=ONE_CLASS)
+        return Estimate("average_precision", method=METHOD, note=ONE_CLASS)
     value, influence = _with_influence(ranking)
     variance = ranking.design.variance(influence)
-    critical = critical_value(level)
-    positives = ranking.design.effective_units(ranking.positive)
-    lower, upper = wilson_interval(value, positives, critical)
-    if 0 < value < 1 and variance > 0:
-        logit = logit_interval(value, variance, critical)
-        # With few positives the variance is itself too uncertain to trust alone.
-        few = positives * min(value, 1 - value) < 10
-        lower, upper = (min(lower, logit[0]), max(upper, logit[1])) if few else logit
-    lower = min(lower, ranking.m / (ranking.m + unseen_mass(heaviest_weight(ranking.design, ~ranking.positive), level)))
-    return Estimate(
-        "average_precision",
-        method=_METHOD,
-        value=value,
-        std_error=math.sqrt(variance),
-        lower=lower,
-        upper=upper,
-        note="" if ranking.design.weight is None else _WEIGHTED,
-    )
+    estimate = Estimate("average_precision", method=METHOD, value=value, std_error=math.sqrt(variance))
+    if ranking.design.weight is not None:
+        return estimate.with_(method="", note=_WEIGHTED)
+    positives, _, _ = class_sizes(ranking, int(ranking.points_at_sensitivity(np.array(0.5))), level)
+    if math.isnan(variance + positives):
+        return estimate.with_(note=TOO_FEW_CASES)
+    # One more negative at the top would cost more than one more positive at the bottom, so a case counts twice.
+    lower, upper = area_limits(value, variance, positives / 2, ranking, level)
+    return estimate.with_(lower=lower, upper=upper)
 
 
 def _with_influence(ranking: Ranking) -> tuple[float, Floats]:

@@ -22,15 +22,19 @@ class Ranking:
         order, self.starts = sort_descending(score)
         self.sorted_positive = positive[order]
         if design.count is None and design.weight is None:
-            self.tp = self._running(self.sorted_positive)
+            self.tp = self.running_total(self.sorted_positive)
             self.fp: Floats = np.subtract(np.flatnonzero(np.append(self.starts, True)), self.tp)
         else:
             mass = design.mass[order]
-            self.tp, self.fp = self._running(mass * self.sorted_positive), self._running(mass * ~self.sorted_positive)
+            self.tp, self.fp = (
+                self.running_total(mass * self.sorted_positive),
+                self.running_total(mass * ~self.sorted_positive),
+            )
         self.order: Ints = order.astype(np.int32)
         self.m, self.n = float(self.tp[-1]), float(self.fp[-1])
 
-    def _running(self, sorted_values: Floats | Bools) -> Floats:
+    def running_total(self, sorted_values: Floats | Bools) -> Floats:
+        """The sum at each point of the curve, of values that are in the rows' sorted order."""
         running = np.zeros(len(sorted_values) + 1)
         running[1:] = sorted_values
         np.cumsum(running, out=running)
@@ -106,15 +110,31 @@ class Ranking:
     def youden_point(self) -> int:
         return self.cheapest_point(self.n, self.m)
 
-    def point_at_specificity(self, specificity: float) -> int:
-        """The most sensitive threshold that keeps at least this specificity, and no lower than it need be."""
-        allowed = int(np.searchsorted(self.fp, (1 - specificity) * self.n * (1 + 1e-12), side="right")) - 1
-        return int(np.searchsorted(self.tp, self.tp[allowed]))
+    def points_at_specificity(self, targets: Floats) -> Ints:
+        """For each, the most sensitive threshold that keeps at least this specificity, and no lower than it need be."""
+        allowed = np.searchsorted(self.fp, (1 - targets) * self.n * (1 + 1e-12), side="right") - 1
+        return np.searchsorted(self.tp, self.tp[np.maximum(allowed, 0)])
 
-    def point_at_sensitivity(self, sensitivity: float) -> int:
-        """The most specific threshold that keeps at least this sensitivity, and no higher than it need be."""
-        needed = int(np.searchsorted(self.tp, sensitivity * self.m * (1 - 1e-12)))
-        return int(np.searchsorted(self.fp, self.fp[needed], side="right")) - 1
+    def points_at_sensitivity(self, targets: Floats) -> Ints:
+        """For each, the most specific threshold that keeps at least this sensitivity, and no higher than it need be."""
+        needed = np.searchsorted(self.tp, targets * self.m * (1 - 1e-12))
+        return np.searchsorted(self.fp, self.fp[np.minimum(needed, len(self.fp) - 1)], side="right") - 1
+
+    def points_within_budget(self, budgets: Floats) -> Ints:
+        """For each, the threshold that calls the most cases positive without passing this share of them."""
+        within = np.searchsorted(self.called, budgets * self.called[-1] * (1 + 1e-12), side="right") - 1
+        return np.asarray(np.maximum(within, 0))
+
+    @cached_property
+    def called(self) -> Floats:
+        """The mass that is called positive at each point."""
+        return self.tp + self.fp
+
+    def calls(self, point: int) -> Bools:
+        """The rows that are called positive at a point."""
+        if point == 0:
+            return np.zeros(len(self.score), dtype=np.bool_)
+        return np.asarray(self.score >= self.score[self.order[np.flatnonzero(self.starts)[point - 1]]])
 
     def outline(self, most: int = 400) -> Ints:
         """At most `most` points, evenly spaced along the curve, with both ends."""

@@ -4,10 +4,8 @@ import numpy as np
 
 from rocaudit.model.estimate import Estimate
 from rocaudit.sections.section import Part, Section
-from rocaudit.stats.distributions import critical_value
-from rocaudit.stats.intervals.proportions import wilson_interval
 from rocaudit.stats.roc.auc import ONE_CLASS
-from rocaudit.stats.roc.gains import positives_in_top
+from rocaudit.stats.roc.gains import gain, positives_in_top
 from rocaudit.stats.roc.ranking import Ranking
 from rocaudit.study import Study
 
@@ -16,10 +14,9 @@ _DECILES = 10
 
 def compute(study: Study) -> Part:
     part = Part(details={"curves": {}, "obstacle": study.prevalence_obstacle})
-    positives = study.design.effective_units(study.positive)
     for name, ranking in study.rankings.items():
         obstacle = study.prevalence_obstacle or ("" if ranking.has_both_classes else ONE_CLASS)
-        for decile, estimates in enumerate(_deciles(ranking, positives, study.level, obstacle), 1):
+        for decile, estimates in enumerate(_deciles(ranking, study.level, obstacle), 1):
             part.add(estimates, model=name, at=f"decile={decile}")
         if not obstacle:
             points = ranking.outline()
@@ -29,21 +26,17 @@ def compute(study: Study) -> Part:
     return part
 
 
-def _deciles(ranking: Ranking, positives: float, level: float, obstacle: str) -> list[list[Estimate]]:
+def _deciles(ranking: Ranking, level: float, obstacle: str) -> list[list[Estimate]]:
     if obstacle:
         return [[Estimate(metric, note=obstacle) for metric in ("decile_rate", "gain", "lift")]] * _DECILES
     shares = np.arange(1, _DECILES + 1) / _DECILES
     reached = positives_in_top(ranking, shares)
     size = (ranking.m + ranking.n) / _DECILES
     rows = []
-    for share, total, own in zip(shares, reached, np.diff(reached, prepend=0).round(9), strict=True):
-        value = min(total / ranking.m, 1.0)
-        gain = Estimate("gain", method="gains", value=value, numerator=total, denominator=ranking.m)
-        if share < 1:
-            lower, upper = wilson_interval(value, positives, critical_value(level))
-            gain = gain.with_(lower=lower, upper=upper)
-        lift = gain.rescaled("lift", 1 / share).with_(numerator=None, denominator=None)
-        rows.append([Estimate("decile_rate", value=min(own / size, 1.0), numerator=own, denominator=size), gain, lift])
+    for share, own in zip(shares, np.diff(reached, prepend=0).round(9), strict=True):
+        found = gain(ranking, share, level)
+        lift = found.rescaled("lift", 1 / share).with_(numerator=None, denominator=None)
+        rows.append([Estimate("decile_rate", value=min(own / size, 1.0), numerator=own, denominator=size), found, lift])
     return rows
 
 

@@ -95,11 +95,6 @@ def bits(context: Any, builder: Any, signature: Any, mask: Any) -> Any:
     return builder.bitcast(mask, ir.IntType(LANES))
 
 
-@_instruction(lambda left, right: left)
-def maximum(context: Any, builder: Any, signature: Any, left: Any, right: Any) -> Any:
-    return builder.select(builder.fcmp_ordered(">", left, right), left, right)
-
-
 def _define_operator(symbol: Any, for_floats: str, for_unsigned: str, *comparison: str) -> None:
     def typer(left: Any, right: Any) -> Any:
         if isinstance(left, Lanes) and left == right:

@@ -1,0 +1,44 @@
+"""The difference between two models' summaries, which were resampled with the same draws."""
+
+import math
+
+import numpy as np
+
+from rocaudit.array_types import Floats
+from rocaudit.model.estimate import Estimate
+from rocaudit.stats.distributions import critical_value, two_sided_p
+
+METHOD = "bootstrap_mover"
+
+
+def resampled_difference(
+    first: Estimate, second: Estimate, replicates: tuple[Floats, Floats], level: float
+) -> Estimate:
+    """Zou and Donner's (2008) MOVER interval, from the two primary intervals and the replicates' correlation.
+
+    The p-value takes the interval's reach towards zero as z standard errors, so it rejects when zero lies outside.
+    """
+    estimate = Estimate(f"{first.metric}_difference", method=METHOD)
+    if first.value is None or second.value is None:
+        return estimate.with_(note=first.note if first.value is None else second.note)
+    value = first.value - second.value
+    if first.interval is None or second.interval is None:
+        return estimate.with_(value=value, note=second.note if first.interval else first.note)
+
+    both = np.array(replicates)
+    both = both[:, np.isfinite(both).all(axis=0)]
+    correlation = float(np.corrcoef(both)[0, 1]) if np.ptp(both, axis=1).min() > 1e-12 else 0.0
+
+    def reach(one: float, other: float) -> float:
+        return math.sqrt(max(one**2 + other**2 - 2 * correlation * one * other, 0))
+
+    down = reach(first.value - first.interval[0], second.interval[1] - second.value)
+    up = reach(first.interval[1] - first.value, second.value - second.interval[0])
+    towards_zero = max(down if value > 0 else up, 1e-12)
+    return estimate.with_(
+        value=value,
+        std_error=float(np.std(both[0] - both[1], ddof=1)),
+        lower=value - down,
+        upper=value + up,
+        p_value=two_sided_p(critical_value(level) * value / towards_zero),
+    )
