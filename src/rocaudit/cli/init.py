@@ -19,6 +19,7 @@ def init(
 ) -> None:
     """Propose a commented plan that fits a file's columns."""
     from rocaudit.data.preview import preview
+    from rocaudit.plan.schema import UNDECIDED
     from rocaudit.starter import starter_plan
 
     file = Path(os.path.relpath(data, out.parent)) if out and not data.is_absolute() else data
@@ -31,4 +32,5 @@ def init(
             written.write(plan)
     except OSError as error:
         raise InputError(f"Cannot write {quoted([out])}: {error.strerror}.", "Choose another --out.") from None
-    say(f"Wrote {out}. Check it, then run: rocaudit report --plan {out} --out reports/study")
+    task = f'Settle each "{UNDECIDED}" in it' if f'= "{UNDECIDED}"'.encode() in plan else "Check it"
+    say(f"Wrote {out}. {task}, then run: rocaudit report --plan {out} --out reports/study")

@@ -6,14 +6,14 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from rocaudit.array_types import Floats
-from rocaudit.data.cells import natural_order
+from rocaudit.array_types import Bools, Floats
+from rocaudit.data.cells import MISSING, class_key, natural_order
 from rocaudit.data.numbers import NumberColumn
 from rocaudit.data.places import Places
 from rocaudit.data.request import Request
 from rocaudit.data.table import read_table
 from rocaudit.data.texts import is_missing
-from rocaudit.errors import InputError
+from rocaudit.errors import InputError, quoted
 from rocaudit.model.provenance import Source
 
 _EXAMPLES = 10
@@ -40,16 +40,53 @@ class Preview:
     source: Source
     rows: int
     columns: tuple[ColumnPreview, ...]
+    cells: dict[str, pl.Series]
 
     @property
     def header(self) -> tuple[str, ...]:
         return tuple(column.name for column in self.columns)
 
+    def classes(self, name: str) -> dict[str, str]:
+        """A spelling of each class in a column, by its key, in natural order."""
+        texts = sorted(self.cells[name].unique(), key=natural_order)
+        return {key: text for text in texts if (key := class_key(text)) not in MISSING}
+
+    def rows_of(self, name: str, key: str) -> Bools:
+        cells = self.cells[name]
+        return cells.is_in([text for text in cells.unique() if class_key(text) == key]).to_numpy()
+
+    def numbers(self, name: str) -> Floats:
+        """A column's values, with NaN for any word."""
+        values = _as_numbers(name, self.cells[name])
+        if values is None:
+            return self.cells[name].str.replace(",", ".").cast(pl.Float64, strict=False).to_numpy()
+        return values
+
 
 def preview(path: str | Path, sheet: str | None = None, encoding: str | None = None) -> Preview:
     table = read_table(path, Request(sheet=sheet, encoding=encoding))
     columns = tuple(_describe(name, cells) for name, cells in table.identifiers.items())
-    return Preview(table.source, table.rows, columns)
+    if table.source.separator or table.source.sheet:
+        _check_header(columns, table.identifiers)
+    return Preview(table.source, table.rows, columns, table.identifiers)
+
+
+def _check_header(columns: tuple[ColumnPreview, ...], cells: dict[str, pl.Series]) -> None:
+    """Refuse names that are a row of data: each fits its column, and some are numbers or recur below."""
+    names = [column.name for column in columns]
+    if names == [str(position) for position in range(len(names))] and not all(c.distinct <= 2 for c in columns):
+        return  # The names that pandas gives to columns that have none.
+    fitting = [
+        _as_numbers(c.name, pl.Series([c.name])) is not None if c.numeric else (cells[c.name] == c.name).any()
+        for c in columns
+    ]
+    # Any text could be one more id or date.
+    unknown = [not c.numeric and (c.distinct > _EXAMPLES or not c.repeats) for c in columns]
+    if any(fitting) and all(np.logical_or(fitting, unknown)):
+        raise InputError(
+            f"The file has no header: its first row, {quoted(names)}, looks like data.",
+            "Add a first row that names the columns.",
+        )
 
 
 def _describe(name: str, cells: pl.Series) -> ColumnPreview:

@@ -7,12 +7,14 @@ from jinja2 import Environment, StrictUndefined
 
 from rocaudit.data.preview import Preview
 from rocaudit.errors import quoted
+from rocaudit.plan.schema import UNDECIDED
 from rocaudit.starter.roles import propose_roles
 
 
 def starter_plan(preview: Preview, file: str, profile: str, encoding: str | None = None) -> str:
     environment = Environment(undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True)
     environment.filters.update(toml=_toml, quoted=quoted)
+    environment.globals.update(undecided=UNDECIDED)
     template = environment.from_string(files("rocaudit.templates").joinpath("plan.toml.j2").read_text(encoding="utf-8"))
     roles = propose_roles(preview, profile)
     return template.render(file=file, sheet=preview.source.sheet, encoding=encoding, profile=profile, roles=roles)

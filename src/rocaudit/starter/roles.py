@@ -1,95 +1,103 @@
-"""What each column of a file is likely to be. The author checks the result, so names are fair evidence."""
+"""What each column of a file is. A role that could change a number is filled only where it is clear."""
 
-import re
 from dataclasses import dataclass
 
 from rocaudit import limits
 from rocaudit.data.preview import ColumnPreview, Preview
+from rocaudit.data.subjects import names_a_subject
+from rocaudit.starter.models import ProposedModels, propose_models
+from rocaudit.starter.names import mentions, says_only
 
-_WORDS = {
-    "label": "label outcome target truth true actual observed obs reference status default defaulted fraud disease y",
-    "subject": "id patient subject participant person borrower customer obligor client account mrn",
-    "score": "score prob probability risk pred predicted prediction model p pd",
-    "period": "period date month quarter year",
-    "count": "count frequency freq n",
-    "weight": "weight wt",
-    "grade": "grade rating",
-    "pd": "pd",
-    "end": "end next final",
-    "exposure": "exposure ead balance",
-    "amount": "amount",
-    "age": "age",
-}
 _MOST_GROUP_LEVELS = 12
 
 
 @dataclass(frozen=True)
+class Choice:
+    """The columns that could fill a role. `column` is the one that clearly does; if none, the author must choose."""
+
+    candidates: list[ColumnPreview]
+    column: ColumnPreview | None = None
+
+    @classmethod
+    def only(cls, candidates: list[ColumnPreview]) -> "Choice":
+        return cls(candidates, candidates[0] if len(candidates) == 1 else None)
+
+
+@dataclass(frozen=True)
 class Roles:
-    label: ColumnPreview | None
-    # Each other role's column by name, such as "cluster" or "grade".
-    named: dict[str, str]
-    scores: list[ColumnPreview]
-    predictions: list[ColumnPreview]
+    # By the plan's key, such as "label" or "grade".
+    choices: dict[str, Choice]
+    # The mean rows of a cluster, where that is enough to ask what kind they are.
+    large_clusters: int | None
+    models: ProposedModels
     groups: list[str]
     ages: list[str]
     unused: list[str]
 
 
 def propose_roles(preview: Preview, profile: str) -> Roles:
-    free = [column for column in preview.columns if column.name.strip()]
+    free = list(preview.columns)
+    choices = {"label": _label(free)}
+    label = choices["label"].column
+    free = [column for column in free if column is not label]
 
-    def take(candidates: list[ColumnPreview], most: int = 1) -> list[ColumnPreview]:
-        for column in candidates[:most]:
-            free.remove(column)
-        return candidates[:most]
+    def offer(role: str, choice: Choice) -> None:
+        choices[role] = choice
+        free[:] = [column for column in free if column not in choice.candidates]
 
-    def called(*roles: str) -> list[ColumnPreview]:
-        return [column for column in free if all(_sounds_like(column.name, role) for role in roles)]
+    def called(kind: str, *fillers: str) -> list[ColumnPreview]:
+        return [column for column in free if mentions(column.name, kind) and says_only(column.name, kind, *fillers)]
 
-    labels = [c for c in called("label") if 1 < c.distinct <= _MOST_GROUP_LEVELS] + [c for c in free if c.distinct == 2]
-    label = next(iter(take(labels)), None)
-    named: dict[str, str] = {}
-    subjects = [c for c in called("subject") if c.distinct > _MOST_GROUP_LEVELS and (c.whole_numbers or not c.numeric)]
-    subjects = [c for c in subjects if not _sounds_like(c.name, "score") and not _sounds_like(c.name, "age")]
-    for role, candidates in {
-        "cluster": [column for column in subjects if column.repeats],
-        "id": [column for column in subjects if not column.repeats],
-        "count": [column for column in called("count") if column.whole_numbers],
-        "weight": [column for column in called("weight") if column.numeric],
-        "period": called("period"),
-        "amount": called("amount"),
-    }.items():
-        named.update((role, column.name) for column in take([c for c in candidates if c in free]))
-    for role, words in (
-        ("pd", ("grade", "pd")),
-        ("end_grade", ("grade", "end")),
-        ("grade", ("grade",)),
-        ("exposure", ("exposure",)),
-    ):
-        named.update((role, column.name) for column in take(called(*words) if profile == "credit" else []))
+    ids = [column for column in free if _is_id(column)]
+    offer("cluster", Choice.only([c for c in ids if c.repeats and names_a_subject(c.name)]))
+    offer("id", Choice.only([column for column in ids if not column.repeats][:1]))
+    # A name cannot tell a tally from a count of visits, or a sampling weight from a body weight.
+    offer("count", Choice([column for column in called("count", "row") if column.whole_numbers]))
+    offer("weight", Choice([column for column in called("weight", "weight filler") if column.numeric]))
+    offer("period", Choice.only(called("period", "period filler")))
+    if profile == "credit":
+        for role, kinds in (("pd", ["grade", "pd"]), ("end_grade", ["grade", "end"]), ("grade", ["grade"])):
+            offer(role, Choice.only([c for c in free if all(mentions(c.name, kind) for kind in kinds)]))
+        offer("exposure", Choice.only(called("exposure")))
 
-    ages = take([column for column in called("age") if column.numeric and column.distinct > _MOST_GROUP_LEVELS])
-    calls = [c for c in called("score") if label and c.distinct > 1 and set(c.examples) <= set(label.examples)]
-    predictions = take(calls, limits.MODELS // 2)
-    likely = [column for column in called("score") if _mostly_numbers(column)]
-    likely += [c for c in free if c not in likely and _mostly_numbers(c) and _has_many_values(c)]
-    scores = take(likely or [column for column in free if column.numeric and not predictions], limits.MODELS // 2)
-    groups = take([column for column in free if 1 < column.distinct <= _MOST_GROUP_LEVELS], limits.GROUP_COLUMNS - 1)
-    return Roles(
-        label, named, scores, predictions, *([c.name for c in columns] for columns in (groups + ages, ages, free))
-    )
+    ages = [column for column in called("age") if column.numeric and column.distinct > _MOST_GROUP_LEVELS][:1]
+    models = propose_models(preview, label, [column for column in free if column not in (*ids, *ages)])
+    free = [column for column in free if column.name not in models.columns and column not in ages]
+    groups = [c for c in free if c.repeats and 1 < c.distinct <= _MOST_GROUP_LEVELS and not _may_be_a_result(c)]
+    groups = [column for column in groups if label or column not in choices["label"].candidates]
+    groups = groups[: limits.GROUP_COLUMNS - 1] + ages
+
+    cluster = choices["cluster"].column
+    mean_rows = preview.rows // cluster.distinct if cluster else 0
+    large_clusters = mean_rows if mean_rows >= limits.LARGE_CLUSTER_ROWS else None
+    unused = [column for column in free if column not in groups]
+    return Roles(choices, large_clusters, models, *([c.name for c in columns] for columns in (groups, ages, unused)))
 
 
-def _sounds_like(name: str, role: str) -> bool:
-    words = re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
-    return not set(words).isdisjoint(_WORDS[role].split())
+def _label(columns: list[ColumnPreview]) -> Choice:
+    """Clear if one column's name says so, or if one is called a class and no other column has two values."""
+    possible = [
+        column
+        for column in columns
+        if 1 < column.distinct <= limits.CLASSES
+        and (column.whole_numbers or not column.numeric)
+        and not mentions(column.name, "output", "score")
+    ]
+    named = [column for column in possible if mentions(column.name, "label", "class")]
+    plainly = [column for column in named if says_only(column.name, "label", "class", "label filler")]
+    two_valued = [column for column in possible if column.distinct == 2 and column not in named]
+    strongly = [column for column in named if mentions(column.name, "label")]
+    rivals = strongly or named + two_valued
+    is_clear = len(rivals) == 1 and rivals[0] in plainly
+    return Choice(named + two_valued or possible, rivals[0] if is_clear else None)
 
 
-def _mostly_numbers(column: ColumnPreview) -> bool:
-    """A score column may hold a word such as "Ungradable", which the plan must then name."""
-    numbers = [text for text in column.examples if re.fullmatch(r"-?\d*[.,]\d+", text)]
-    return column.numeric or len(numbers) > len(column.examples) / 2
+def _is_id(column: ColumnPreview) -> bool:
+    is_named = names_a_subject(column.name) or mentions(column.name, "id")
+    # A column called `case` with two values tells cases from controls.
+    return is_named and (column.whole_numbers or not column.numeric) and column.distinct > 2
 
 
-def _has_many_values(column: ColumnPreview) -> bool:
-    return column.distinct > _MOST_GROUP_LEVELS or not column.whole_numbers
+def _may_be_a_result(column: ColumnPreview) -> bool:
+    """Subgroups cut by an outcome or by a model's output would mislead."""
+    return mentions(column.name, "label", "output", "score") or (column.numeric and not column.whole_numbers)
