@@ -33,7 +33,8 @@ def main(runs):
             if metric == "ppv":
                 # A budget may leave too few alerts for any interval. The goals are for those that are printed.
                 found = [ends for ends in found if ends.method]
-            power = least_power(design, model) if metric != "value_detected" else 0
+            # Precision rests on the few alerts, and the value detected on the few large amounts.
+            power = 0 if metric in ("ppv", "value_detected") else least_power(design, model)
             table.add(group, setting, metric, design.kinds, truths[metric, at], None, {"primary": found}, power)
     return table.report()
 

@@ -20,9 +20,9 @@ from rocaudit.stats.roc.precision import average_precision
 from rocaudit.stats.roc.ranking import Ranking
 
 LEVEL = 0.95
-# The profile's ellipse has the radius of a 96⅔% interval.
-PROFILE_LEVEL = 1 - 0.05 * 2 / 3
-RADIUS = stats.norm.isf(0.05 / 3)
+# The threshold and the measure each get half of the error rate.
+PROFILE_LEVEL = 0.975
+RADIUS = stats.norm.isf(0.0125)
 
 
 def binormal(positives, negatives, shift=1.5):

@@ -6,7 +6,6 @@ from rocaudit.array_types import Bools, Floats
 from rocaudit.model.estimate import Estimate
 from rocaudit.stats.design import Design
 from rocaudit.stats.intervals.proportions import proportion
-from rocaudit.stats.roc.effective_sizes import correlation
 from rocaudit.stats.roc.operating_points import METHOD, OperatingPoint
 from rocaudit.stats.roc.ranking import Ranking
 
@@ -29,7 +28,9 @@ def gain(ranking: Ranking, share: float, level: float) -> Estimate:
     if share == 1:
         return estimate
     cut = OperatingPoint(ranking, "alert_rate", share, level)
-    return cut.profiled(estimate, cut.size(cut.table.measure("sensitivity")[0]), masses, cut.correlation("sensitivity"))
+    return cut.profiled(
+        estimate, cut.size(cut.table.measure("sensitivity")[0]), masses, [cut.correlation("sensitivity")]
+    )
 
 
 def value_detected(called: Bools, amount: Floats, design: Design, level: float) -> Estimate:
@@ -56,5 +57,5 @@ def value_within_budget(cut: OperatingPoint, amount: Floats) -> Estimate:
         found = running[cut.points(budgets)]
         return np.array([found, running[-1] - found])
 
-    correlated = correlation(design, (called - (share.value or 0)) * amount, called - design.mean(called))
-    return cut.profiled(share, cut.size(share), masses, correlated)
+    # More alerts detect more, so to ignore the two shares' correlation is cautious.
+    return cut.profiled(share, cut.size(share), masses, [0])

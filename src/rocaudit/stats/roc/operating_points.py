@@ -31,7 +31,6 @@ METHOD = "threshold_profile"
 CHOSEN = "No interval: the threshold was chosen to look best on these same data."
 Fixed = Literal["specificity", "sensitivity", "alert_rate"]
 
-_TAIL_KEPT = 2 / 3
 _PREDICTIVE = "No interval: none tried was reliable at a threshold that is found on the same data."
 _ANGLES = np.linspace(0, np.pi, 25)
 _BAND_RATES = np.array([0.001, 0.002, 0.005, *np.arange(1, 20) / 100, *np.arange(10, 50) / 50])
@@ -57,8 +56,8 @@ def profile_limits(
     share has each such value. The two shares' standardised errors lie together within an ellipse of radius z, and
     the limits are the extremes, around it, of Clopper and Pearson's limit for the hits.
     """
-    # Tied scores can put the true threshold at the edge of a step, and either share may then be the one that errs.
-    z = critical_value(1 - _TAIL_KEPT * (1 - level))
+    # Ties can put the true threshold at the edge of a step, where either share may err. Each gets half the error rate.
+    z = critical_value(1 - (1 - level) / 2)
     hits, misses = counts(target + z * np.cos(_ANGLES) * np.sqrt(target * (1 - target) / size))
     shared, own = correlated * np.cos(_ANGLES), np.sqrt(1 - correlated**2) * np.sin(_ANGLES)
     lower = np.where(hits > 0, special.betaincinv(hits, misses + 1, special.ndtr(-z * (shared + own))), 0)
@@ -96,7 +95,8 @@ class OperatingPoint:
         share = self.table.measure(metric)[0]
         if metric in ("ppv", "npv") and self.fixed != "alert_rate":
             return without_interval(share, _PREDICTIVE)
-        return self.profiled(share, self.size(share), masses, self.correlation(metric))
+        # Tied scores make the next point a distant one, where this point's correlation need not hold.
+        return self.profiled(share, self.size(share), masses, [0, self.correlation(metric)])
 
     def size(self, share: Estimate) -> float:
         return effective_size(share, self.table.design.observations(), self.level)
@@ -105,8 +105,13 @@ class OperatingPoint:
         """Of a share with the fixed one."""
         return correlation(self.table.design, influence(self.table, metric), influence(self.table, self.fixed))
 
-    def profiled(self, share: Estimate, size: float, masses: Callable[[Floats], Floats], correlated: float) -> Estimate:
-        """A share of this effective size, with `profile_limits`. `masses` gives its hits and misses at any targets."""
+    def profiled(
+        self, share: Estimate, size: float, masses: Callable[[Floats], Floats], correlations: list[float]
+    ) -> Estimate:
+        """A share of this effective size, with the outer `profile_limits` over these correlations.
+
+        `masses` gives its hits and misses at any targets.
+        """
         estimate = share.with_(method=METHOD, std_error=None, lower=None, upper=None)
         if share.value is None:
             return estimate
@@ -114,12 +119,16 @@ class OperatingPoint:
         if math.isnan(size + fixed_size):
             return estimate.with_(note=TOO_FEW_CASES)
 
+        scale = size / masses(np.array([self.target])).sum()
+
         def counts(targets: Floats) -> tuple[Floats, Floats]:
-            hits, misses = masses(targets) * (size / (share.denominator or 1))
+            hits, misses = masses(targets) * scale
             return hits, misses
 
-        lower, upper = profile_limits(counts, self.target, fixed_size, correlated, self.level)
-        return estimate.with_(lower=min(lower, share.value), upper=max(upper, share.value))
+        lowers, uppers = zip(
+            *(profile_limits(counts, self.target, fixed_size, each, self.level) for each in correlations), strict=True
+        )
+        return estimate.with_(lower=min(*lowers, share.value), upper=max(*uppers, share.value))
 
     @cached_property
     def _fixed_share(self) -> Estimate:
