@@ -3,6 +3,7 @@
 import gc
 import io
 import logging
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.resources import files
@@ -14,9 +15,16 @@ from rocaudit.report.typesetter import FONT_FACES, fetcher, load_weasyprint
 
 # A font larger than this, which in practice is a CJK font, is subset so that the PDF can be emailed.
 _LARGEST_WHOLE_FONT = 3_000_000
+# WeasyPrint's logger and the garbage collector's settings belong to the whole process, so threads take turns.
+_TYPESETTING = threading.Lock()
 
 
 def render_pdf(html: str) -> bytes:
+    with _TYPESETTING:
+        return _for_fast_web_view(_typeset(html))
+
+
+def _typeset(html: str) -> bytes:
     weasyprint = load_weasyprint()
     fonts, fetch = weasyprint.text.fonts.FontConfiguration(), fetcher()
     options = {"pdf_variant": "pdf/a-2a"}
@@ -25,13 +33,13 @@ def render_pdf(html: str) -> bytes:
             faces = weasyprint.CSS(string=FONT_FACES, font_config=fonts, url_fetcher=fetch)
             document = weasyprint.HTML(string=html, url_fetcher=fetch).render(fonts, stylesheets=[faces], **options)
             document.fonts = _WholeFonts()
-            content = document.write_pdf(finisher=_declare_accessible, **options)
+            content: bytes = document.write_pdf(finisher=_declare_accessible, **options)
     except weasyprint.urls.FatalURLFetchingError as error:
         raise InputError(
             f"A template refers to something outside the report, and nothing is fetched: {error}.",
             "Embed it as a data URI.",
         ) from None
-    return _for_fast_web_view(content)
+    return content
 
 
 class _WholeFonts(dict[Any, Any]):
@@ -75,10 +83,12 @@ def _seldom_collecting() -> Iterator[None]:
 def _warnings_refused() -> Iterator[None]:
     """WeasyPrint only logs a dropped figure or a missing glyph, and carries on."""
     records: list[logging.LogRecord] = []
+    thread = threading.get_ident()
 
     class Collector(logging.Handler):
         def emit(self, record: logging.LogRecord) -> None:
-            records.append(record)
+            if threading.get_ident() == thread:
+                records.append(record)
 
     logger, collector = logging.getLogger("weasyprint"), Collector(logging.WARNING)
     settings = logger.level, logger.propagate, logger.disabled

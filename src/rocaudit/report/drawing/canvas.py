@@ -2,6 +2,7 @@
 
 import io
 import re
+import threading
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -49,6 +50,8 @@ _LOOK: dict[Any, Any] = {
     "svg.fonttype": "none",
     "svg.hashsalt": "rocaudit",
 }
+# matplotlib's settings and the warning filters belong to the whole process, so threads take turns.
+_DRAWING = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -95,7 +98,7 @@ def fraction(figure: Figure, x: float, y: float) -> tuple[float, float]:
 def picture(draw: Callable[[], Figure]) -> Picture:
     """Draw under the house look alone, whatever the user's matplotlibrc says."""
     defaults = {key: value for key, value in mpl.rcParamsDefault.items() if not key.startswith("backend")}
-    with mpl.rc_context(defaults | _LOOK), warnings.catch_warnings():
+    with _DRAWING, mpl.rc_context(defaults | _LOOK), warnings.catch_warnings():
         # Text stays text in the SVG, so the reader's or the PDF's fonts supply other scripts.
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         figure = draw()
@@ -109,4 +112,11 @@ def picture(draw: Callable[[], Figure]) -> Picture:
         renderer.finalize()
     svg = text.getvalue()
     svg = re.sub(r"(?<=font-family: )'STIXGeneral'(?=[^<>]*>)", _SVG_FONTS, svg[svg.index("<svg") :])
-    return Picture(svg, figure.get_figwidth() * _MM_PER_INCH)
+    return Picture(_with_numbered_ids(svg), figure.get_figwidth() * _MM_PER_INCH)
+
+
+def _with_numbered_ids(svg: str) -> str:
+    """matplotlib's ids are hashes of unrounded coordinates, whose last digits differ between versions of Python."""
+    numbered = {name: f"i{number}" for number, name in enumerate(re.findall(r'<\w+ [^<>]*?\bid="(\w+)"', svg))}
+    in_a_tag = r'(?:(?<= id=")|(?<=url\(#)|(?<=href="#))\w+(?=[^<>]*>)'
+    return re.sub(in_a_tag, lambda found: numbered.get(found[0], found[0]), svg)
