@@ -7,19 +7,22 @@ import platform
 from dataclasses import replace
 from datetime import UTC, datetime
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 import rocaudit
+from rocaudit import limits
 from rocaudit.assets import read_assets
 from rocaudit.data.baseline import read_baseline
 from rocaudit.data.dataset import read_dataset
 from rocaudit.errors import InputError
 from rocaudit.model.estimate import Estimate
+from rocaudit.model.provenance import RowAccount
 from rocaudit.model.results import Assets, Results, reported_as
 from rocaudit.plan.build import BuiltPlan
-from rocaudit.plan.stored import as_toml, without_paths
+from rocaudit.plan.stored import as_toml, results_in_place_of, without_paths
 from rocaudit.preparation import check_absent_results, in_canonical_order, with_defaults_from_data
 from rocaudit.progress import Progress
 from rocaudit.sections.registry import SECTIONS
@@ -46,7 +49,7 @@ def analyse(
     assets, date = assets or read_assets(plan.style), report_date()
     progress.stage("Reading the data")
     dataset = read_dataset(source, plan)
-    baseline = read_baseline(plan.credit.baseline, plan) if plan.credit.baseline else None
+    baseline = read_baseline(_baseline_path(plan.credit.baseline, source), plan) if plan.credit.baseline else None
     plan = with_defaults_from_data(plan, dataset)
     check_absent_results(plan, dataset, ())
 
@@ -64,7 +67,7 @@ def analyse(
     named = isinstance(source, str | os.PathLike) and str(source) != "-"
     data = plan.data.model_copy(update={"file": dataset.source.name if named else None})
     stored = without_paths(plan.model_copy(update={"data": data}))
-    plan_sha256 = hashlib.sha256(as_toml(stored).encode()).hexdigest()
+    plan_sha256 = hashlib.sha256(as_toml(stored, built.protocol_sha256).encode()).hexdigest()
     serial = hashlib.sha256((plan_sha256 + dataset.source.sha256).encode()).hexdigest()[:10].upper()
     return Results(
         verdict=verdict_of(judgements),
@@ -73,6 +76,8 @@ def analyse(
         software=software(),
         plan=stored,
         plan_sha256=plan_sha256,
+        protocol_sha256=built.protocol_sha256,
+        plan_file_sha256=built.plan_file_sha256,
         completed_by_flags=built.completed_by_flags,
         inputs={"data": dataset.source} | ({"baseline": baseline.source} if baseline else {}),
         rows=dataset.account,
@@ -86,6 +91,19 @@ def analyse(
         sections={name: _plain(part.details) for name, part in parts.items()},
         assets=assets,
     )
+
+
+def check_against_data(source: object, built: BuiltPlan, progress: Progress, jobs: int | None) -> RowAccount:
+    """Refuse whatever `analyse` would, by running it with the fewest resamples and keeping no result."""
+    quick = built.plan.analysis.model_copy(update={"n_resamples": limits.MIN_RESAMPLES})
+    return analyse(source, built._replace(plan=built.plan.model_copy(update={"analysis": quick})), progress, jobs).rows
+
+
+def _baseline_path(named: str, source: object) -> str:
+    """A report folder's plan has only the baseline's name, so the file is looked for beside the data."""
+    if isinstance(source, str | os.PathLike) and results_in_place_of(Path(named), "credit", "baseline"):
+        return str(Path(source).parent / Path(named).name)
+    return named
 
 
 def rehearsal(study: Study) -> Study:

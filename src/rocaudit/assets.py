@@ -7,6 +7,7 @@ from pathlib import Path
 
 from rocaudit.errors import InputError, quoted, suggest
 from rocaudit.model.results import Assets
+from rocaudit.plan.stored import results_in_place_of
 from rocaudit.plan.style import Style
 
 _LARGEST_LOGO_BYTES = 5_000_000
@@ -25,6 +26,8 @@ def _logo(path: Path) -> str:
     """Re-encoded, so that no metadata of the file, such as its author, reaches the report."""
     from PIL import Image, ImageOps
 
+    if stored := results_in_place_of(path, "style", "logo"):
+        return str(stored["assets"]["logo"])
     try:
         if path.stat().st_size > _LARGEST_LOGO_BYTES:
             raise InputError(f"The logo {quoted([path])} is larger than 5 MB.", "Save a smaller one.")
@@ -41,6 +44,8 @@ def _logo(path: Path) -> str:
 
 
 def _templates(folder: Path) -> dict[str, str]:
+    if stored := results_in_place_of(folder, "style", "templates"):
+        return dict(stored["assets"]["templates"])
     own = (file.name for file in files("rocaudit.templates").iterdir())
     known = [name for name in own if name.endswith((".j2", ".css")) and name not in _FIXED_TEMPLATES]
     try:

@@ -4,10 +4,8 @@ import re
 import shlex
 
 import pytest
-from record.reports import PASSWORD, certificate, replace_in, snapshot, write_p12, write_pem
+from record.reports import PASSWORD, certificate, read_results, replace_in, snapshot, write_p12, write_pem
 from support import ROOT
-
-from rocaudit.record.folder import read_results
 
 TO = ("--to", "reviewer@example.org")
 SEND = ("--send", "--from", "validation@example.org")

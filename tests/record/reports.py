@@ -6,6 +6,7 @@ import json
 import shutil
 from datetime import UTC, datetime, timedelta
 from functools import cache
+from pathlib import Path
 
 import pytest
 from cryptography import x509
@@ -15,6 +16,7 @@ from cryptography.hazmat.primitives.serialization import pkcs12
 from support import simulated, write_csv
 
 import rocaudit
+from rocaudit.record.folder import parse_results
 from rocaudit.record.manifest import Manifest
 from rocaudit.report import html, pdf
 
@@ -25,6 +27,7 @@ PLAN = {
     "analysis": {"n_resamples": 200},
     "criteria": [{"metric": "auc", "at_least": 0.6}],
 }
+STORED = Path(__file__).parent / "stored"
 PASSWORD = "a test password"
 _typeset, _render_html, _pages = cache(pdf.render_pdf), html.render_html, {}
 
@@ -57,6 +60,25 @@ def copy_report(tmp_path, tmp_path_factory, monkeypatch):
     shutil.copytree(_original(tmp_path_factory.getbasetemp()), tmp_path, dirs_exist_ok=True)
     render_once(monkeypatch)
     return tmp_path / "report"
+
+
+def copy_stored(name, tmp_path):
+    """A folder of format 1, with its data beside it."""
+    return shutil.copytree(STORED / "format-1" / name, tmp_path / name) / "report"
+
+
+def read_results(folder):
+    return parse_results((folder / "results.json").read_bytes())
+
+
+def lines(run, label):
+    """What the command printed under a label such as "Not proved", with the details."""
+    found, under = [], False
+    for line in run.err.splitlines():
+        under = line.startswith(f"{label}: ") or (under and line.startswith("- "))
+        if under:
+            found.append(line)
+    return "\n".join(found)
 
 
 def snapshot(folder):

@@ -10,10 +10,11 @@ from pathlib import Path
 import pikepdf
 import pytest
 from cryptography.hazmat.primitives.asymmetric import rsa
+from pyhanko.pdf_utils import generic
 from record.reports import PASSWORD, certificate, renew_manifest, replace_in, snapshot, write_p12, write_pem
 
 from rocaudit.record import pades
-from rocaudit.record.wording import pdf_wording
+from rocaudit.record.document_text import pdf_text
 
 AUTHORITY = certificate("Test authority")
 AUTHOR = certificate("Study statistician", AUTHORITY, key=rsa.generate_private_key(65537, 2048))
@@ -58,7 +59,7 @@ def test_the_signature_and_its_record_state_name_time_meaning_and_hashes(signed)
         last = document.Root.AcroForm.Fields[1].V
         reason, time, kind = str(last.Reason), str(last.M), str(last.SubFilter)
     assert kind == "/ETSI.CAdES.detached"
-    record = pdf_wording((signed / "signatures.pdf").read_bytes()).text
+    record = pdf_text((signed / "signatures.pdf").read_bytes()).body
     for file in (signed / "results.json", signed.parent / "data.csv"):
         digest = hashlib.sha256(file.read_bytes()).hexdigest()
         assert digest in reason
@@ -84,6 +85,23 @@ def test_a_pdf_edited_after_signing_is_found(cli, signed, edit):
     run = cli("verify", signed)
     assert run.status == 3
     assert "is broken" in run.err
+
+
+def test_the_first_signature_does_not_hide_an_edit(cli, report, sign):
+    assert sign(AUTHOR).status == 0
+    assert "Proved: report.pdf is what" in cli("verify", report).err
+    content = (report / "report.pdf").read_bytes()
+    unsigned = content[: content.rindex(b"%%EOF", 0, content.index(b"/ByteRange")) + 6]
+    writer = pades.IncrementalPdfFileWriter(io.BytesIO(unsigned))
+    page = writer.find_page_for_modification(1)[0].get_object()
+    page[generic.NameObject("/CropBox")] = generic.ArrayObject(map(generic.NumberObject, (0, 0, 9, 9)))
+    writer.update_container(page)
+    writer.write(cropped := io.BytesIO())
+    key = pades.open_key((report.parent / "key.p12").read_bytes(), PASSWORD)
+    signature = pades.examine(content, ())[0].signature
+    (report / "report.pdf").write_bytes(pades.add_signature(cropped.getvalue(), key, signature, "", 1))
+    renew_manifest(report)
+    assert "Not proved: That report.pdf shows" in cli("verify", report).err
 
 
 def test_a_later_signature_does_not_hide_an_edit(signed):

@@ -5,14 +5,15 @@ import re
 import pikepdf
 import polars as pl
 import pytest
-from record.reports import PLAN, renew_manifest, replace_in
+from record.reports import PLAN, lines, read_results, renew_manifest, replace_in
 from support import simulated
 
 import rocaudit
 from rocaudit.model.results import Assets
 from rocaudit.progress import Progress
+from rocaudit.record import rendering_code
 from rocaudit.record.check_files import Folder, check_hashes
-from rocaudit.record.folder import read_results, write_report
+from rocaudit.record.folder import write_report
 from rocaudit.report import pdf
 
 FILES = ("manifest.json", "results.json", "estimates.csv", "plan.toml", "report.html", "report.pdf")
@@ -79,16 +80,72 @@ def test_an_edited_number_is_found_though_the_manifest_was_renewed(cli, report, 
     assert ("at_least" if name == "plan.toml" else "0.799") in found
 
 
+def _written_over(document):
+    document.pages[0].contents_add(b"BT /F1 9 Tf 90 400 Td (0.999) Tj ET")
+
+
+def _painted_over(document):
+    document.pages[0].contents_add(b"1 g 0 0 600 600 re f")
+
+
+def _emptied(document):
+    document.pages[1].Contents.write(b"")
+
+
+def _cropped(document):
+    document.pages[1].CropBox = [0, 0, 9, 9]
+
+
+def _attached(document):
+    document.attachments["other.txt"] = b"Other results"
+
+
+def _glyphs_swapped(document):
+    """Every 8 is drawn as a 9 and every 9 as an 8, while the text that can be copied stays as it was."""
+    glyphs = list(range(0x2000))
+    glyphs[0x1B], glyphs[0x1C] = 0x1C, 0x1B
+    for font in document.pages[0].Resources.Font.values():
+        font.DescendantFonts[0].CIDToGIDMap = document.make_stream(b"".join(g.to_bytes(2) for g in glyphs))
+
+
 @pytest.mark.parametrize(
-    ("addition", "named"),
-    [(b"BT /F1 9 Tf 90 400 Td (0.999) Tj ET", "0.999"), (b"1 g 0 0 600 600 re f", "a drawing was changed")],
+    ("edit", "status"),
+    [(_written_over, 3), (_emptied, 3), (_attached, 3), (_painted_over, 0), (_cropped, 0), (_glyphs_swapped, 0)],
 )
-def test_a_pdf_that_was_drawn_over_is_found(cli, report, addition, named):
+def test_a_changed_pdf_is_never_proved(cli, report, edit, status):
     with pikepdf.open(report / "report.pdf", allow_overwriting_input=True) as document:
-        document.pages[0].contents_add(addition)
+        edit(document)
         document.save()
     renew_manifest(report)
-    assert named in mismatches(cli("verify", report))
+    run = cli("verify", report)
+    assert run.status == status, run.err
+    assert "report.pdf is" not in lines(run, "Proved")
+    assert "report.pdf" in lines(run, "Mismatch" if status else "Not proved")
+
+
+def test_a_restyled_page_is_a_mismatch(cli, report):
+    replace_in(report / "report.html", "</style>", "td { display: none }</style>")
+    renew_manifest(report)
+    assert "styling or a drawing" in mismatches(cli("verify", report))
+
+
+@pytest.mark.parametrize("renewed", [False, True])
+def test_edited_results_are_not_rendered(cli, report, renewed):
+    auc = repr(read_results(report).get("auc", "a").value)
+    replace_in(report / "results.json", auc, "0.799")
+    if renewed:
+        replace_in(report / "estimates.csv", auc, "0.799")
+        renew_manifest(report)
+    run = cli("render", report, "--out", report.parent / "new")
+    assert (run.status, "does not pass verification" in run.err) == (2, True)
+    assert not (report.parent / "new").exists()
+
+
+def test_a_lost_document_can_be_made_again(cli, report):
+    page = (report / "report.html").read_bytes()
+    (report / "report.html").unlink()
+    assert cli("render", report, "--out", report.parent / "new", "--format", "html").status == 0
+    assert (report.parent / "new" / "report.html").read_bytes() == page
 
 
 def test_a_pdf_is_judged_by_its_words_and_not_by_where_they_fall(cli, report):
@@ -160,15 +217,42 @@ def test_the_baseline_is_looked_for_beside_the_data(cli, report):
     assert "SHA-256 of the baseline" in mismatches(cli("verify", report, "--data", data, "--baseline", data))
 
 
-def test_another_release_passes_what_it_can_and_leaves_the_rest_undecided(cli, report, monkeypatch):
+def test_rendering_code_is_told_by_its_digest_and_not_by_its_version(cli, report, monkeypatch):
+    release = rocaudit.__version__
     monkeypatch.setattr(rocaudit, "__version__", "99")
-    assert cli("verify", report).status == 0
-    replace_in(report / "report.html", "Main results", "Chief results")
+    assert "report.pdf is what" in lines(cli("verify", report), "Proved")
+
+    replace_in(report / "report.html", "</h1>", " as it was worded then</h1>")
     renew_manifest(report)
-    run = cli("verify", report)
-    assert run.status == 4
-    assert "(here 99)" in run.err
-    assert "Mismatch" not in run.err
+    assert "report.html does not say" in mismatches(cli("verify", report))
+    renew_manifest(report, rendering_sha256="0" * 64)
+    run = cli("verify", report, "--data", report.parent / "data.csv")
+    assert run.status == 0, run.err
+    for name in ("report.html", "report.pdf"):
+        assert re.search(f"{name} is wholly .* rocaudit {release}", lines(run, "Not proved"))
+    assert f"{run.err.count('Not proved: ')} things were not proved" in run.err.splitlines()[-1]
+
+
+def test_the_digest_follows_the_source_but_not_its_line_ends(tmp_path, monkeypatch):
+    monkeypatch.setattr(rendering_code, "files", lambda package: tmp_path / package)
+
+    def digest(name, source):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_bytes(source)
+        return rendering_code.rendering_sha256.__wrapped__()
+
+    for name in ("rocaudit/report/drawing/charts.py", "rocaudit.templates/summary.html.j2"):
+        assert digest(name, b"a\r\nb\r\n") == digest(name, b"a\nb\n") != digest(name, b"a\nc\n")
+    assert digest("rocaudit/stats/design.py", b"a") == digest("rocaudit/stats/design.py", b"b")
+
+
+def test_a_later_releases_numbers_are_left_undecided(cli, report):
+    results = read_results(report)
+    moved = tuple(e.with_(value=0.99) if e.metric == "ks" else e for e in results.estimates)
+    later = results.model_copy(update={"estimates": moved, "software": results.software | {"rocaudit": "99.0"}})
+    write_report(later, report, "json", True, Progress())
+    run = cli("verify", report, "--data", report.parent / "data.csv")
+    assert (run.status, "rocaudit 99.0" in lines(run, "Undecided")) == (4, True)
 
 
 def test_replaced_templates_are_disclosed(cli, report):

@@ -35,7 +35,8 @@ def fail_at(monkeypatch, owner, name, error, call=1):
 )
 def test_a_failure_leaves_no_partial_folder(cli, report, monkeypatch, out, owner, name, error, status):
     before = snapshot(report.parent)
-    fail_at(monkeypatch, owner, name, error)
+    # The first PDF is for verifying the folder.
+    fail_at(monkeypatch, owner, name, error, call=2 if owner is pdf else 1)
     assert cli("render", report, "--out", report.parent / out, "--force").status == status
     assert snapshot(report.parent) == before
 

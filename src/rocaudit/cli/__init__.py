@@ -5,14 +5,28 @@ import gc
 import os
 import signal
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand, TyperOption
 
 import rocaudit
-from rocaudit.cli import demo, email, init, qualify, render, report, sample_size, sign, verify
+from rocaudit.cli import check, demo, email, init, qualify, render, report, sample_size, sign, verify
 from rocaudit.cli.common import INTERRUPTED, REFUSED, say
 from rocaudit.errors import InputError
+
+
+class _Command(TyperCommand):
+    """Refuses a repeat of an option that takes one value, where Typer would keep the last in silence."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        _, _, given = self.make_parser(ctx).parse_args(list(args))
+        for option in given:
+            if isinstance(option, TyperOption) and not (option.multiple or option.is_flag) and given.count(option) > 1:
+                advice = "Give it once, as in --format html,pdf." if "--format" in option.opts else "Give it once."
+                raise InputError(f"{option.opts[0]} is given more than once, and takes one value.", advice)
+        return super().parse_args(ctx, args)
+
 
 app = typer.Typer(
     name="rocaudit",
@@ -26,6 +40,7 @@ app = typer.Typer(
 for command in (
     demo.demo,
     init.init,
+    check.check,
     sample_size.sample_size,
     report.report,
     render.render,
@@ -34,7 +49,7 @@ for command in (
     email.email,
     qualify.qualify,
 ):
-    app.command()(command)
+    app.command(cls=_Command)(command)
 
 
 def _show_version(asked: bool) -> None:

@@ -1,12 +1,12 @@
 """`rocaudit email`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
 
-from rocaudit.cli.common import NOT_MET, say
-from rocaudit.cli.verify import ReportFolder
+from rocaudit.cli.common import NOT_MET, ReportFolder, WithoutTemplates, say, say_checks
 from rocaudit.errors import InputError, quoted
 
 
@@ -34,6 +34,7 @@ def email(
         Literal["starttls", "implicit", "none"], _setting("--smtp-tls", "starttls|implicit|none", "The encryption.")
     ] = "starttls",
     ca: Annotated[Path | None, _setting("--smtp-ca", "FILE", "Trust these certificates, not the system's.")] = None,
+    without_templates: WithoutTemplates = False,
 ) -> None:
     """Write a draft email with the verdict, the key figures and the PDF. Only --send sends.
 
@@ -44,6 +45,7 @@ def email(
     from rocaudit.mail.smtp import Server, deliver
     from rocaudit.progress import progress_bar
     from rocaudit.record.atomic import write_file
+    from rocaudit.record.folder import with_own_templates
     from rocaudit.record.verify import verified
 
     envelope = Envelope.parse(sender, to, cc or ())
@@ -53,7 +55,11 @@ def email(
         raise InputError("--send needs a sender.", "Give --from, or set ROCAUDIT_FROM.")
     destination = Server.of(host, port, tls, ca) if send else _draft_path(folder, out, force)
     with progress_bar() as progress:
-        message = compose(verified(folder, progress), envelope, subject, draft=not send, max_mb=max_mb)
+        report = verified(folder, progress)
+        if without_templates or report.manifest.without_templates:
+            report = replace(report, results=with_own_templates(report.results))
+        message = compose(report, envelope, subject, draft=not send, max_mb=max_mb)
+    say_checks(report.unproved)
     if isinstance(destination, Path):
         write_file(destination, message)
         say(f"Wrote the draft {destination}. Nothing was sent.")

@@ -1,23 +1,27 @@
 """`rocaudit render`."""
 
-from pathlib import Path
-from typing import Annotated
-
-import typer
-
-from rocaudit.cli.common import Force, Formats, Out, say
+from rocaudit.cli.common import Force, Formats, Out, ReportFolder, WithoutTemplates, say, say_checks
 
 
 def render(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A report's folder.")],
+    folder: ReportFolder,
     out: Out,
     formats: Formats = "html,pdf",
     force: Force = False,
+    without_templates: WithoutTemplates = False,
 ) -> None:
-    """Make the documents again from results.json, without the data."""
+    """Make the documents again from results.json, without the data. The folder must pass verification."""
     from rocaudit.progress import progress_bar
-    from rocaudit.record.folder import read_results, write_report
+    from rocaudit.record.folder import check_target, chosen_formats, write_again
+    from rocaudit.record.verify import verified
 
+    chosen = chosen_formats(formats)
+    check_target(out, force)
     with progress_bar() as progress:
-        write_report(read_results(folder), out, formats, force, progress)
+        report = verified(folder, progress, excused=["document missing"])
+        own = without_templates or bool(report.manifest.without_templates)
+        write_again(report.results, report.contents, out, chosen, force, progress, own)
+    if report.unproved:
+        say(f"{folder} passes verification, with these limits.")
+    say_checks(report.unproved)
     say(f"Wrote {out}")

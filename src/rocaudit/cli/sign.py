@@ -6,8 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from rocaudit.cli.common import say
-from rocaudit.cli.verify import ReportFolder
+from rocaudit.cli.common import ReportFolder, say, say_checks
 from rocaudit.errors import InputError
 
 
@@ -15,6 +14,9 @@ def sign(
     folder: ReportFolder,
     key: Annotated[Path, typer.Option(metavar="FILE", help="Your key and certificate, as PKCS#12 (.p12 or .pfx).")],
     meaning: Annotated[Literal["authored", "reviewed", "approved"], typer.Option(help="What you sign as having done.")],
+    accept_unproved: Annotated[
+        bool, typer.Option("--accept-unproved", help="Sign a PDF whose words cannot be compared with a fresh one.")
+    ] = False,
 ) -> None:
     """Add your digital signature to report.pdf, and write the printable signatures.pdf beside it.
 
@@ -33,5 +35,6 @@ def sign(
 
     opened = signing.load_key(key, ask)
     with progress_bar() as progress:
-        signature = signing.sign(folder, opened, meaning, progress)
+        signature, unproved = signing.sign(folder, opened, meaning, accept_unproved, progress)
+    say_checks(unproved)
     say(f"Signed {folder}: {signature}.")

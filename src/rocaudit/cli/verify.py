@@ -1,25 +1,14 @@
 """`rocaudit verify`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from rocaudit.cli.common import NOT_MET, Encoding, Jobs, Sheet, say
+from rocaudit.cli.common import NOT_MET, Encoding, Jobs, ReportFolder, Sheet, say, say_checks
 from rocaudit.errors import InputError
 
-if TYPE_CHECKING:
-    from rocaudit.record.checks import Outcome
-
 UNDECIDED = 4
-ReportFolder = Annotated[Path, typer.Argument(metavar="DIR", help="A report's folder.")]
-
-_LABELS: "dict[Outcome, str]" = {
-    "passed": "Proved",
-    "limit": "Not proved",
-    "undecided": "Undecided",
-    "mismatch": "Mismatch",
-}
 _ENDINGS = {
     "passed": (0, "Verified: every check that was made passed."),
     "mismatch": (NOT_MET, "Failed: see each mismatch above."),
@@ -42,10 +31,11 @@ def verify(
 ) -> None:
     """Check a report's files, documents and signatures, offline.
 
-    It exits 3 on any mismatch, and 4 if other software versions leave a check undecided.
+    It exits 3 on any mismatch, and 4 if other software versions leave a check or a criterion undecided.
     """
     if data is None and (baseline or sheet or encoding):
         raise InputError("--baseline, --sheet and --encoding apply only to recomputing.", "Give --data too.")
+    from rocaudit.formats import counted
     from rocaudit.progress import progress_bar
     from rocaudit.record import verify as checking
     from rocaudit.record.check_data import Inputs
@@ -53,11 +43,7 @@ def verify(
     inputs = None if data is None else Inputs(data, baseline, sheet, encoding, jobs)
     with progress_bar() as progress:
         found = checking.verify(folder, progress, inputs, trust or ())
-    for outcome, label in _LABELS.items():
-        for check in found.having(outcome):
-            say(f"{label}: {check.text}")
-            for detail in check.details:
-                say(f"- {detail}")
+    say_checks(found.checks)
     status, ending = _ENDINGS[found.outcome]
-    say(ending)
+    say(f"{ending} {counted(len(found.having('limit')), 'thing was', 'things were')} not proved.")
     raise typer.Exit(status)

@@ -13,7 +13,7 @@ from rocaudit.mail.headers import Envelope, header_text
 from rocaudit.model import catalogue
 from rocaudit.model.estimate import Estimate
 from rocaudit.model.results import Results
-from rocaudit.record.folder import HTML, PDF, SIGNATURES
+from rocaudit.record.folder import HTML, PDF, SIGNATURES, offering_own_templates
 from rocaudit.record.verify import Verified
 from rocaudit.report.context import headline_table
 from rocaudit.report.criteria import criterion_text, verdict_text
@@ -43,7 +43,9 @@ def compose(report: Verified, envelope: Envelope, subject: str | None, draft: bo
     for name, value in headers.items():
         message.set_raw(name, value)
     message.set_content("\n".join(map(formats.one_line, _plain_lines(results))), cte="quoted-printable")
-    message.add_alternative(render_html(results, "mail.html.j2"), subtype="html", cte="quoted-printable")
+    with offering_own_templates(results):
+        page = render_html(results, "mail.html.j2")
+    message.add_alternative(page, subtype="html", cte="quoted-printable")
     for name in attached:
         maintype, subtype = ("text", "html") if name == HTML else ("application", "pdf")
         message.add_attachment(contents[name], maintype=maintype, subtype=subtype, filename=name)

@@ -50,7 +50,11 @@ class Results(BaseModel):
     document_id: str
     software: dict[str, str]
     plan: Plan
+    # Of the folder's plan.toml.
     plan_sha256: str
+    # Of the protocol as it was written, and of the plan file's bytes if there was one. Release 0.1 stored neither.
+    protocol_sha256: str | None = None
+    plan_file_sha256: str | None = None
     completed_by_flags: tuple[str, ...]
     inputs: dict[str, Source]
     rows: RowAccount

@@ -1,7 +1,7 @@
 """One plan from a file and from flags, with errors that name the key."""
 
 import copy
-import tomllib
+import hashlib
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, TypedDict, get_args
@@ -11,7 +11,10 @@ from pydantic_core import ErrorDetails
 
 from rocaudit.errors import InputError, quoted, suggest
 from rocaudit.plan.base import as_text
+from rocaudit.plan.criteria import check_criteria
+from rocaudit.plan.protocol import protocol_sha256
 from rocaudit.plan.schema import Analysis, Data, Plan
+from rocaudit.plan.syntax import parse
 
 Document = dict[str, Any]
 PlanSource = Plan | Mapping[str, Any] | str | Path | None
@@ -47,6 +50,8 @@ class BuiltPlan(NamedTuple):
     plan: Plan
     # Keys that a plan with criteria left to flags. The report discloses them.
     completed_by_flags: tuple[str, ...] = ()
+    protocol_sha256: str | None = None
+    plan_file_sha256: str | None = None
 
 
 # These say how to open the file, or what to call the report, so they rescue no criterion.
@@ -60,17 +65,21 @@ _FIRST_STEPS = {
 
 
 def build_plan(source: PlanSource, flags: Flags) -> BuiltPlan:
-    """Lay the flags over the plan. Where the plan has criteria, flags may only complete it."""
-    written = _document(source)
+    """Lay the flags over the plan, and check all that can be checked without data."""
+    written, file_sha256 = _document(source)
     try:
         merged = _with_flags(written, flags)
     except (TypeError, AttributeError):
         validated(written)  # A table of the wrong type: let the schema name it.
         raise
     plan = validated(merged)
-    if not plan.criteria:
-        return BuiltPlan(plan)
+    completed = _completed_by_flags(written, merged, plan) if plan.criteria else ()
+    check_criteria(plan)
+    return BuiltPlan(plan, completed, protocol_sha256(merged), file_sha256)
 
+
+def _completed_by_flags(written: Document, merged: Document, plan: Plan) -> tuple[str, ...]:
+    """Flags may complete a plan with criteria, but not change it."""
     partial = not written.get("models") or "label" not in written.get("data", {})
     # The default level is part of every criterion, even in a partial plan.
     stated = {"analysis": {"confidence_level": Analysis().confidence_level} | written.get("analysis", {})}
@@ -88,7 +97,7 @@ def build_plan(source: PlanSource, flags: Flags) -> BuiltPlan:
             f"The plan has criteria, so a flag may not change its analysis, and this would change {changed[0]}.",
             "Drop the flag, or edit the plan.",
         )
-    return BuiltPlan(plan, tuple(completed))
+    return tuple(completed)
 
 
 def validated(document: Document) -> Plan:
@@ -100,29 +109,22 @@ def validated(document: Document) -> Plan:
         raise InputError(_explain(first)) from None
 
 
-def _document(source: PlanSource) -> Document:
-    if source is None:
-        return {}
+def _document(source: PlanSource) -> tuple[Document, str | None]:
+    """The keys as written, and the SHA-256 of the file if there is one."""
     if isinstance(source, Plan):
-        return source.model_dump(exclude_unset=True)
-    if isinstance(source, Mapping):
-        return dict(source)
+        return source.model_dump(exclude_unset=True), None
+    if source is None or isinstance(source, Mapping):
+        return dict(source or {}), None
     path = Path(source)
     try:
-        document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        content = path.read_bytes()
     except OSError as error:
         raise InputError(f"Cannot open the plan {quoted([path])}: {error.strerror}.", "Check the path.") from None
-    except UnicodeDecodeError:
-        raise InputError(f"The plan {quoted([path])} is not UTF-8 text.", "Save it as UTF-8.") from None
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(
-            f"The plan {quoted([path])} is not valid TOML: {error}.",
-            "Text needs straight quotes, and a Windows path single ones.",
-        ) from None
+    document = parse(content, path)
     for table, key in PATH_KEYS:
         if isinstance(document.get(table), dict) and isinstance(document[table].get(key), str):
             document[table][key] = str(path.parent / document[table][key])
-    return document
+    return document, hashlib.sha256(content).hexdigest()
 
 
 def _with_flags(written: Document, flags: Flags) -> Document:

@@ -1,6 +1,8 @@
 """The plan as a report folder keeps it."""
 
-from pathlib import PureWindowsPath
+import json
+from pathlib import Path, PureWindowsPath
+from typing import Any
 
 import tomli_w
 
@@ -18,5 +20,16 @@ def without_paths(plan: Plan) -> Plan:
     return plan
 
 
-def as_toml(plan: Plan) -> str:
-    return tomli_w.dumps(plan.model_dump(mode="json", exclude_none=True))
+def as_toml(plan: Plan, protocol_sha256: str | None = None) -> str:
+    """The hash is a comment, so that an edited copy of this plan cannot claim it."""
+    origin = f"# With its defaults filled in, from the protocol whose SHA-256 is\n# {protocol_sha256}\n"
+    return (origin if protocol_sha256 else "") + tomli_w.dumps(plan.model_dump(mode="json", exclude_none=True))
+
+
+def results_in_place_of(path: Path, table: str, key: str) -> dict[str, Any] | None:
+    """A report folder's plan names files that the folder does not hold. For such a path, that folder's results."""
+    try:
+        results: dict[str, Any] = json.loads((path.parent / "results.json").read_bytes())
+        return results if not path.exists() and results["plan"][table][key] == path.name else None
+    except (OSError, ValueError, LookupError, TypeError):
+        return None

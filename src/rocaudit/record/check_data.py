@@ -5,19 +5,18 @@ import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
+import rocaudit
 from rocaudit.errors import InputError, quoted
 from rocaudit.model.provenance import Source
 from rocaudit.model.results import Results
 from rocaudit.plan import Plan
 from rocaudit.plan.build import BuiltPlan
 from rocaudit.progress import Progress
-from rocaudit.record.checks import TOLERANCE, Check, by_name, differences, differing, other_versions
+from rocaudit.record.check_numbers import LIBRARIES, check_numbers
 from rocaudit.record.folder import RESULTS
-
-_COMPUTING = ("rocaudit", "numpy", "scipy", "numba", "polars")
-_DERIVED = {"verdict", "rows", "classes", "criteria", "findings", "headlines", "sections"}
+from rocaudit.record.line_ends import hashes_with_either_line_end
+from rocaudit.record.outcomes import Check, differing, other_versions
 
 
 @dataclass(frozen=True)
@@ -36,26 +35,41 @@ class Inputs:
         return Path(str(self.data)).expanduser() if is_file else None
 
 
-def check_data(results: Results, inputs: Inputs, progress: Progress) -> Iterator[Check]:
-    from rocaudit.analysis import analyse
-
-    versions = other_versions(results.software, _COMPUTING)
+def check_data(results: Results, inputs: Inputs, same_rendering: bool, progress: Progress) -> Iterator[Check]:
+    same_code = same_rendering and results.software.get("rocaudit") == rocaudit.__version__
     files = _files(results, inputs)
     try:
-        built = BuiltPlan(_plan(results.plan, inputs, files), results.completed_by_flags)
-        fresh = analyse(inputs.data, built, progress, inputs.jobs, results.assets)
+        fresh, refusal = _analyse(results, _plan(results.plan, inputs, files), inputs, same_code, progress)
     except InputError as error:
-        other = [role for role, file in files.items() if _is_other(file, results.inputs.get(role))]
+        other = [role for role, file in files.items() if not _has_hash(file, results.inputs.get(role))]
         yield from (_other_hash(role, same_numbers=False) for role in other)
-        yield differing("The data cannot be analysed under the report's plan.", [str(error)], "" if other else versions)
+        versions = "" if other else other_versions(results.software, ["rocaudit", *LIBRARIES])
+        yield differing("The data cannot be analysed under the report's plan.", [str(error)], versions)
         return
 
-    numbers = list(_numbers(results, fresh, versions))
-    same_numbers = all(check.outcome == "passed" for check in numbers)
+    numbers = list(check_numbers(results, fresh, same_code))
+    same_numbers = all(check.outcome in ("passed", "limit") and not check.details for check in numbers)
     for role in fresh.inputs | results.inputs:
-        yield _hash(role, results.inputs.get(role), fresh.inputs.get(role), same_numbers)
+        yield _hash(role, results.inputs.get(role), fresh.inputs.get(role), files.get(role), same_numbers)
     yield from numbers
+    if refusal:
+        yield Check("undecided", "This release would not judge the report's criteria as they stand.", (refusal,))
     yield Check("limit", "That the data are true, complete or independent of the model's training.")
+
+
+def _analyse(results: Results, plan: Plan, inputs: Inputs, same_code: bool, progress: Progress) -> tuple[Results, str]:
+    """Today's results. If today's rules refuse another release's criteria, they are left out, and the text says why."""
+    from rocaudit.analysis import analyse
+
+    def under(plan: Plan) -> Results:
+        return analyse(inputs.data, BuiltPlan(plan, results.completed_by_flags), progress, inputs.jobs, results.assets)
+
+    try:
+        return under(plan), ""
+    except InputError as refusal:
+        if same_code or not plan.criteria or inputs.path is None:
+            raise
+        return under(plan.model_copy(update={"criteria": ()})), str(refusal)
 
 
 def _files(results: Results, inputs: Inputs) -> dict[str, Path]:
@@ -79,16 +93,20 @@ def _plan(plan: Plan, inputs: Inputs, files: dict[str, Path]) -> Plan:
     )
 
 
-def _is_other(file: Path, source: Source | None) -> bool:
+def _has_hash(file: Path, source: Source | None) -> bool:
+    """Allowing for git, which may have converted the file's line ends."""
     with file.open("rb") as stream:
-        return source is None or hashlib.file_digest(stream, "sha256").hexdigest() != source.sha256
+        digest = hashlib.file_digest(stream, "sha256").hexdigest()
+    return source is not None and (source.sha256 == digest or source.sha256 in hashes_with_either_line_end(file))
 
 
-def _hash(role: str, stored: Source | None, fresh: Source | None, same_numbers: bool) -> Check:
+def _hash(role: str, stored: Source | None, fresh: Source | None, file: Path | None, same_numbers: bool) -> Check:
     if stored is None or fresh is None:
         return Check("mismatch", f"The plan and the inputs in {RESULTS} disagree on whether there is a {role} file.")
     if stored.sha256 == fresh.sha256:
         return Check("passed", f"The SHA-256 of the {role} is the one that the report states.")
+    if file and file.is_file() and _has_hash(file, stored):
+        return Check("passed", f"The SHA-256 of the {role} is the one that the report states, with other line ends.")
     if (stored.name == "table") != (fresh.name == "table"):
         return Check(
             "limit",
@@ -102,29 +120,3 @@ def _other_hash(role: str, same_numbers: bool) -> Check:
     if same_numbers:
         text += ", though no number differs. It may be the same rows in another form, or an edit that moves no result"
     return Check("mismatch", f"{text}.")
-
-
-def _numbers(results: Results, fresh: Results, versions: str) -> Iterator[Check]:
-    stored, recomputed = by_name(results.estimates), by_name(fresh.estimates)
-    shared = {name: recomputed[name] for name in stored if name in recomputed}
-    if changed := list(differences(stored, shared)):
-        # Another library might move a bootstrap interval, but only another rocaudit can move the estimate itself.
-        if any(differences(_values(stored), _values(shared))):
-            versions = other_versions(results.software, ["rocaudit"])
-        yield differing(f"Estimates in {RESULTS} differ from those that the data give.", changed, versions)
-    else:
-        closeness = "exactly" if stored == shared else f"within a relative {TOLERANCE:g}"
-        yield Check("passed", f"All {len(stored):,} estimates were recomputed from the data, and agree {closeness}.")
-
-    rest = [f"{name}: not stored" for name in recomputed if name not in stored]
-    rest += differences(results.model_dump(include=_DERIVED), fresh.model_dump(include=_DERIVED))
-    if rest:
-        yield differing(
-            f"Counts, findings or curves in {RESULTS} differ from those that the data give.", rest, versions
-        )
-    else:
-        yield Check("passed", "The row counts, findings, curves and verdict were recomputed too, and agree.")
-
-
-def _values(estimates: dict[str, dict[str, Any]]) -> dict[str, float | None]:
-    return {name: estimate["value"] for name, estimate in estimates.items()}

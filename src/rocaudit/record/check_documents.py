@@ -1,4 +1,7 @@
-"""Making the documents again from the results, and comparing the stored ones with them."""
+"""Making the documents again from the results, and comparing the stored ones with them.
+
+Only the same bytes are proved. Other words are a mismatch, and anything between is not proved.
+"""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -6,32 +9,32 @@ from collections.abc import Iterator, Mapping
 from rocaudit.errors import InputError, quoted
 from rocaudit.model.results import Results
 from rocaudit.progress import Progress
-from rocaudit.record.checks import Check, differing, first_difference, other_versions
-from rocaudit.record.folder import HTML, PDF, RESULTS, documents
-from rocaudit.record.wording import Wording, html_wording, pdf_wording
+from rocaudit.record.document_text import html_text, pdf_text, without_figures
+from rocaudit.record.folder import HTML, PDF, RESULTS, documents, is_signed, with_own_templates
+from rocaudit.record.manifest import Manifest
+from rocaudit.record.outcomes import Check, first_difference, other_versions
+from rocaudit.record.pdf_updates import only_signed_since
+from rocaudit.record.rendering_code import rendering_sha256
 
 _FORMATS = {HTML: "html", PDF: "pdf"}
 
 
 def check_documents(
-    results: Results, contents: Mapping[str, bytes], rendered_with: Mapping[str, str], progress: Progress
+    results: Results, contents: Mapping[str, bytes], manifest: Manifest, progress: Progress
 ) -> Iterator[Check]:
-    waiting = [name for name in _FORMATS if name in contents]
-    if not waiting:
-        return
-    fresh = {}
-    try:
-        for name, content in documents(results, {_FORMATS[name] for name in waiting}, progress):
-            fresh[name] = content
-    except Exception as error:  # Edited results can break a template or a figure in any way.
-        text = f"{' and '.join(name for name in waiting if name not in fresh)} cannot be made from {RESULTS} here."
-        if isinstance(error, InputError):
-            yield Check("undecided", f"{text} {error}")
-        else:
-            yield differing(text, [repr(error)], other_versions(rendered_with, ["rocaudit"]))
-    for name, content in fresh.items():
-        yield from _compare(name, contents[name], content, rendered_with)
-    if replaced := results.assets.templates:
+    stored = {name: contents[name] for name in _FORMATS if name in contents}
+    if manifest.without_templates:
+        results = with_own_templates(results)
+    if manifest.rendering_sha256 == rendering_sha256():
+        yield from _against_fresh(results, stored, manifest.rendered_with, progress)
+    else:
+        release = (manifest.software | manifest.rendered_with).get("rocaudit")
+        cause = (
+            f"it was made by rocaudit {release}, whose rendering code is not the one installed here. "
+            "`rocaudit render` makes a new one to compare it with."
+        )
+        yield from (_not_compared(name, cause) for name in stored)
+    if stored and (replaced := results.assets.templates):
         yield Check(
             "limit",
             f"That the documents state the results faithfully: they use the author's own {quoted(sorted(replaced))}, "
@@ -39,46 +42,59 @@ def check_documents(
         )
 
 
-def _compare(name: str, stored: bytes, fresh: bytes, rendered_with: Mapping[str, str]) -> Iterator[Check]:
-    same = Check("passed", f"{name} is what {RESULTS} gives when it is made again.")
-    if stored == fresh:
-        yield same
+def _against_fresh(
+    results: Results, stored: Mapping[str, bytes], rendered_with: Mapping[str, str], progress: Progress
+) -> Iterator[Check]:
+    if not stored:
         return
-    read = pdf_wording if name == PDF else html_wording
+    fresh = {}
     try:
-        found = read(stored)
-    except Exception:  # A damaged file can fail in any way.
-        yield Check("mismatch", f"{name} is damaged: its pages cannot be read.")
-        return
-    expected = read(fresh)
-    makers = ["rocaudit", "weasyprint"] if name == PDF else ["rocaudit"]
-    text_versions = other_versions(rendered_with, makers)
-    figure_versions = other_versions(rendered_with, [*makers, "matplotlib"])
+        for name, content in documents(results, {"html", *(_FORMATS[name] for name in stored)}, progress):
+            fresh[name] = content
+    except Exception as error:  # Edited results can break a template or a figure in any way.
+        if HTML in fresh and isinstance(error, InputError):
+            yield _not_compared(PDF, f"it cannot be typeset here. {error}")
+        else:
+            yield Check("mismatch", f"The documents cannot be made from {RESULTS}.", (repr(error),))
+    for name in (name for name in stored if name in fresh):
+        try:
+            yield _compare(name, stored[name], fresh[name], rendered_with)
+        except Exception:  # A damaged file can fail in any way.
+            yield Check("mismatch", f"{name} is damaged: its pages cannot be read.")
 
-    if detail := _first_change(found.text, expected.text):
-        yield differing(f"{name} does not say what {RESULTS} gives.", [detail], text_versions)
-    elif detail := _first_change(found.figure_text, expected.figure_text):
-        yield differing(f"A figure in {name} does not say what {RESULTS} gives.", [detail], figure_versions)
-    elif found.drawing == expected.drawing:
-        yield same
-    elif _explained(name, found, expected, text_versions, figure_versions):
-        yield Check("passed", f"{name} has the words and numbers that {RESULTS} gives.")
-        cause = f"it was made with {figure_versions}" if figure_versions else "it was typeset on another system"
-        yield Check(
-            "limit",
-            f"That {name} shows those words unobscured, or that its curves are right: its layout differs from what "
-            f"is made here, as it may if {cause}. Compare it by eye with the output of `rocaudit render`.",
+
+def _not_compared(name: str, cause: str) -> Check:
+    return Check("limit", f"That {name} is wholly what {RESULTS} gives: {cause}", code=f"{name} not compared")
+
+
+def _compare(name: str, stored: bytes, fresh: bytes, rendered_with: Mapping[str, str]) -> Check:
+    if stored == fresh or (name == PDF and _is_signed_copy(stored, fresh)):
+        return Check("passed", f"{name} is what {RESULTS} gives when it is made again.")
+    found, expected = map(pdf_text if name == PDF else html_text, (stored, fresh))
+    typesetter = other_versions(rendered_with, ["weasyprint"] if name == PDF else [])
+    plotter = other_versions(rendered_with, ["matplotlib"]) or typesetter
+    for subject, detail, versions in (
+        (name, _first_change(found.body, expected.body), typesetter),
+        (f"A figure in {name}", _first_change(found.figures, expected.figures), plotter),
+    ):
+        if detail and versions:
+            return _not_compared(name, f"it was made with {versions}, and differs {detail}.")
+        if detail:
+            return Check("mismatch", f"{subject} does not say what {RESULTS} gives.", (detail,))
+    if name == HTML and not (plotter and without_figures(stored) == without_figures(fresh)):
+        return Check(
+            "mismatch", f"{name} has the words that {RESULTS} gives, but its styling or a drawing was changed."
         )
-    else:
-        yield Check("mismatch", f"{name} has the words that {RESULTS} gives, but its styling or a drawing was changed.")
+    cause = f"it was made with {plotter}" if plotter else "it was typeset on another system"
+    return Check(
+        "limit",
+        f"That {name} shows what {RESULTS} gives. Its text is the same, but the file is not: either {cause}, or its "
+        "fonts or drawings were changed. Compare it by eye with the output of `rocaudit render`.",
+    )
 
 
-def _explained(name: str, found: Wording, expected: Wording, text_versions: str, figure_versions: str) -> bool:
-    """Whether other software could account for the same words looking different."""
-    if name == PDF:
-        # Another Pango moves the text. With each letter in its place, the system is like this one.
-        return bool(figure_versions) or found.shell != expected.shell
-    return bool(figure_versions if found.shell == expected.shell else text_versions)
+def _is_signed_copy(stored: bytes, fresh: bytes) -> bool:
+    return stored.startswith(fresh) and is_signed(stored) and only_signed_since(fresh, stored)
 
 
 def _first_change(found: str, expected: str) -> str:
@@ -93,4 +109,5 @@ def _first_change(found: str, expected: str) -> str:
         for text, place in zip((found, expected), places, strict=True)
     )
     page = found.count("\f", 0, places[0]) + 1
-    return f"first{f' on page {page}' * (chr(12) in found)}: it has {has}, expected {wanted}"
+    where = f"first on page {page}" if "\f" in found else "first here"
+    return f"{where}: it has {has}, expected {wanted}"

@@ -1,34 +1,31 @@
-"""The checks that need only the folder: each file against the manifest, and the data files against each other."""
+"""Reading a report's folder, and checking each file against the manifest."""
 
-import csv
-import io
-import tomllib
-from collections.abc import Iterator, Mapping
+import json
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import asdict
-from itertools import zip_longest
 from pathlib import Path
+from typing import Any
 
 from pydantic import ValidationError
 
 from rocaudit.errors import InputError, quoted
 from rocaudit.model.results import Results
-from rocaudit.plan import Plan
-from rocaudit.record.checks import Check, differences, differing, first_few, other_versions
-from rocaudit.record.estimates_csv import COLUMNS, as_csv
-from rocaudit.record.folder import ESTIMATES, FILES, PLAN, RESULTS, check_format
+from rocaudit.record.folder import ESTIMATES, FILES, HTML, PDF, PLAN, RESULTS, check_format, parse_results
+from rocaudit.record.line_ends import as_written, with_lf
 from rocaudit.record.manifest import MANIFEST, Manifest, sha256
-from rocaudit.verdict import judge_all, verdict_of
+from rocaudit.record.outcomes import Check
 
 
 class Folder:
     """A report's files, read once, so that what is signed or mailed is what was checked."""
 
     def __init__(self, path: Path) -> None:
-        self.contents: dict[str, bytes] = {}
+        self.on_disk: dict[str, bytes] = {}
         self.unreadable: dict[str, str] = {}
         self.manifest: Manifest | None = None
         self.results: Results | None = None
+        # results.json as plain data, in the format that it was written in.
+        self.stored: dict[str, Any] = {}
         try:
             present = {entry.name for entry in path.iterdir()}
         except OSError as error:
@@ -39,10 +36,16 @@ class Folder:
         self.others = sorted(present - own)
         for name in own:
             self._read(path / name)
+        # The files as they were written, before git converted any line ends.
+        self.contents = dict(self.on_disk)
         with suppress(KeyError, ValidationError):
+            self.contents[MANIFEST] = with_lf(self.on_disk[MANIFEST])
             self.manifest = Manifest.model_validate_json(self.contents[MANIFEST])
-        with suppress(KeyError, ValidationError):
-            self.results = Results.model_validate_json(self.contents[RESULTS])
+            for name in self.on_disk.keys() - {MANIFEST}:
+                self.contents[name] = as_written(name, self.on_disk[name], self.manifest.files.get(name))
+        with suppress(KeyError, ValueError, RecursionError):
+            self.stored = json.loads(self.contents[RESULTS])
+            self.results = parse_results(self.contents[RESULTS])
         # A later release would have written both files. With one alone, its version number is damage.
         if not (self.manifest or self.results) and {MANIFEST, RESULTS} <= self.contents.keys():
             check_format(MANIFEST, self.contents[MANIFEST])
@@ -52,16 +55,20 @@ class Folder:
             if file.is_symlink() or not file.is_file():
                 self.unreadable[file.name] = "it is a link or a folder, not a file"
             else:
-                self.contents[file.name] = file.read_bytes()
+                self.on_disk[file.name] = file.read_bytes()
         except OSError as error:
             self.unreadable[file.name] = str(error.strerror)
 
 
 def check_hashes(folder: Folder) -> Iterator[Check]:
     if problems := list(_file_problems(folder)):
-        yield from (Check("mismatch", problem) for problem in problems)
+        lost = {f"{name} is missing." for name in (HTML, PDF)}
+        yield from (Check("mismatch", text, code="document missing" if text in lost else "") for text in problems)
     else:
-        yield Check("passed", f"The manifest is intact, and its {len(folder.contents) - 1} files have their hashes.")
+        text = f"The manifest is intact, and its {len(folder.contents) - 1} files have their hashes"
+        if converted := sorted(name for name in folder.contents if folder.contents[name] != folder.on_disk[name]):
+            text += f", once the line ends of {', '.join(converted)} are put back as they were written"
+        yield Check("passed", f"{text}.")
     if folder.others:
         yield Check("limit", f"Anything about {quoted(folder.others)}: no part of the report.")
 
@@ -84,76 +91,3 @@ def _file_problems(folder: Folder) -> Iterator[str]:
             yield f"{name} has changed: its SHA-256 is not the one in the manifest."
     if foreign := listed.keys() - set(FILES):
         yield f"{MANIFEST} lists {quoted(sorted(foreign))}, which no report holds."
-
-
-def check_agreement(folder: Folder) -> Iterator[Check]:
-    """Whoever edits one file and renews its hash still leaves it at odds with the others."""
-    results = folder.results
-    if results is None:
-        if RESULTS in folder.contents:
-            yield _unparsed(folder)
-        return
-    found = [
-        Check("mismatch", f"{name} does not agree with {RESULTS}.", details)
-        for name, compare in ((MANIFEST, _in_manifest), (ESTIMATES, _in_estimates), (PLAN, _in_plan))
-        if name in folder.contents and (details := first_few(compare(folder, results)))
-    ]
-    if details := first_few(_in_verdict(results)):
-        versions = other_versions(results.software, ["rocaudit"])
-        found.append(differing(f"The verdict in {RESULTS} does not follow from its estimates.", details, versions))
-    yield from found
-    if not found and {MANIFEST, ESTIMATES, PLAN} <= folder.contents.keys():
-        yield Check("passed", f"{ESTIMATES}, {PLAN} and the verdict agree with {RESULTS}.")
-
-
-def _unparsed(folder: Folder) -> Check:
-    """A later release may add keys, which this one cannot read."""
-    content, versions = folder.contents[RESULTS], ""
-    if folder.manifest and folder.manifest.files.get(RESULTS) == sha256(content):
-        versions = other_versions(folder.manifest.software, ["rocaudit"])
-    return differing(f"{RESULTS} cannot be read as a report's results.", (), versions)
-
-
-def _in_manifest(folder: Folder, results: Results) -> Iterator[str]:
-    if folder.manifest:
-        own = {"files", "checksum", "rendered_with"}
-        yield from differences(
-            folder.manifest.model_dump(exclude=own), Manifest.of(results, {}).model_dump(exclude=own)
-        )
-
-
-def _in_estimates(folder: Folder, results: Results) -> Iterator[str]:
-    stored, expected = folder.contents[ESTIMATES], as_csv(results.estimates)
-    if stored == expected.encode():
-        return
-    cells: list[str] = []
-    with suppress(csv.Error):
-        tables = (csv.reader(io.StringIO(text, newline="")) for text in (stored.decode(errors="replace"), expected))
-        for number, (row, wanted) in enumerate(zip_longest(*tables, fillvalue=[""]), 1):
-            cells += differences(_by_column(row), _by_column(wanted), f"row {number} ({wanted[0] or 'extra'})")
-    yield from cells or ["its quoting, line ends or extra cells differ"]
-
-
-def _by_column(row: list[str]) -> Mapping[str, str]:
-    return dict(zip(COLUMNS, row, strict=False))
-
-
-def _in_plan(folder: Folder, results: Results) -> Iterator[str]:
-    content = folder.contents[PLAN]
-    try:
-        plan = Plan.model_validate(tomllib.loads(content.decode()))
-        yield from differences(plan.model_dump(), results.plan.model_dump())
-    except ValueError:
-        yield "it is not a valid plan"
-    if sha256(content) != results.plan_sha256:
-        yield "its SHA-256 is not the one that the report states"
-
-
-def _in_verdict(results: Results) -> Iterator[str]:
-    try:
-        judgements = judge_all(results.plan, results.estimates)
-    except (InputError, LookupError) as error:
-        yield str(error)
-        return
-    yield from differences(results.verdict, verdict_of(judgements), "verdict")
-    yield from differences([asdict(j) for j in results.criteria], [asdict(j) for j in judgements], "criteria")

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rocaudit.record.check_files import Folder
-from rocaudit.record.checks import Check
 from rocaudit.record.folder import PDF, SIGNATURES, is_signed
+from rocaudit.record.outcomes import Check
 from rocaudit.record.signature import Signature, require_pyhanko, vouched_for
 
 if TYPE_CHECKING:
@@ -32,10 +32,14 @@ def check_signatures(folder: Folder, trust: Sequence[Path]) -> tuple[list[Signat
     checks: list[Check] = []
     for number, each in enumerate(examined, 1):
         now = vouched_for(folder.results, folder.contents) if folder.results else {}
-        if each is not examined[-1] and SIGNATURES in each.hashes:
+        if each is not examined[-1]:
             # Each signer writes the record anew, so only the last one vouches for it.
-            now[SIGNATURES] = each.hashes[SIGNATURES]
+            now.pop(SIGNATURES, None)
+            now |= {name: digest for name, digest in each.hashes.items() if name == SIGNATURES}
         checks += _judge(f"Signature {number}, {each.signature},", each, now, bool(trust))
+    records = [None, *(each.hashes.get(SIGNATURES) for each in examined)]
+    if records[-1] and records[-1] == records[-2]:
+        checks.append(Check("limit", f"That {SIGNATURES} lists every signature: the last signer could not renew it."))
     if trust:
         limit = "The times of signing, which are from the signers' clocks, or that no certificate was revoked."
     else:

@@ -2,11 +2,11 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 
-import tomli_w
 from pydantic import ValidationError
 
 from rocaudit.errors import InputError, quoted
@@ -15,6 +15,7 @@ from rocaudit.plan.stored import as_toml
 from rocaudit.progress import Progress
 from rocaudit.record.atomic import write_folder
 from rocaudit.record.estimates_csv import as_csv
+from rocaudit.record.line_ends import as_written, with_lf
 from rocaudit.record.manifest import MANIFEST, Manifest, sha256
 
 RESULTS, ESTIMATES, PLAN, HTML, PDF = "results.json", "estimates.csv", "plan.toml", "report.html", "report.pdf"
@@ -34,16 +35,27 @@ def chosen_formats(formats: str | Sequence[str]) -> set[str]:
 
 
 def data_files(results: Results) -> dict[str, bytes]:
-    plan = as_toml(results.plan).encode()
-    # An earlier release's results lack the keys that were added since, and the plan's hash is of what it had.
-    earlier = sha256(plan) != results.plan_sha256
-    if earlier:
-        plan = tomli_w.dumps(results.plan.model_dump(mode="json", exclude_none=True, exclude_unset=True)).encode()
     return {
-        RESULTS: f"{results.model_dump_json(exclude_unset=earlier)}\n".encode(),
+        RESULTS: f"{results.model_dump_json()}\n".encode(),
         ESTIMATES: as_csv(results.estimates).encode(),
-        PLAN: plan,
+        PLAN: as_toml(results.plan, results.protocol_sha256).encode(),
     }
+
+
+@contextmanager
+def offering_own_templates(results: Results) -> Iterator[None]:
+    """Round the rendering of stored results, whose replaced templates may be for another release."""
+    try:
+        yield
+    except InputError as error:
+        if results.assets.templates and "templates" in str(error):
+            raise InputError(str(error), "Or add --without-templates to do without them.") from None
+        raise
+
+
+def with_own_templates(results: Results) -> Results:
+    """Without the replaced templates, which a later release's may no longer fit."""
+    return results.model_copy(update={"assets": replace(results.assets, templates={})})
 
 
 def documents(results: Results, chosen: set[str], progress: Progress) -> Iterator[tuple[str, bytes]]:
@@ -55,7 +67,7 @@ def documents(results: Results, chosen: set[str], progress: Progress) -> Iterato
     progress.stage("Drawing the report")
     page = render_html(results)
     if "html" in chosen:
-        yield HTML, page.encode()
+        yield HTML, with_lf(page.encode())
     if "pdf" in chosen:
         from rocaudit.report.pdf import render_pdf
 
@@ -73,10 +85,29 @@ def write_report(
 ) -> None:
     chosen = chosen_formats(formats)
     check_target(out, force)
-    contents = data_files(results) | dict(make(results, chosen, progress))
-    contents[MANIFEST] = Manifest.of(results, contents).as_bytes()
+    _write(results, data_files(results) | dict(make(results, chosen, progress)), out, force)
+
+
+def write_again(
+    results: Results,
+    stored: Mapping[str, bytes],
+    out: Path,
+    chosen: set[str],
+    force: bool,
+    progress: Progress,
+    without_templates: bool,
+) -> None:
+    """New documents beside the stored results, CSV and plan, which keep their bytes and so their format."""
+    shown = with_own_templates(results) if without_templates else results
+    with offering_own_templates(shown):
+        made = dict(documents(shown, chosen, progress))
+    _write(results, {name: stored[name] for name in (RESULTS, ESTIMATES, PLAN)} | made, out, force, without_templates)
+
+
+def _write(results: Results, files: dict[str, bytes], out: Path, force: bool, without_templates: bool = False) -> None:
+    manifest = Manifest.of(results, files, without_templates)
     check_target(out, force)
-    write_folder(out, contents)
+    write_folder(out, files | {MANIFEST: manifest.as_bytes()})
 
 
 def is_signed(pdf: bytes) -> bool:
@@ -100,7 +131,7 @@ def check_target(out: Path, force: bool) -> None:
             )
         written = _files_written(out) if present else {}
         for path in present:
-            if path.name != MANIFEST and not (path.is_file() and written.get(path.name) == sha256(path.read_bytes())):
+            if path.name != MANIFEST and not _is_as_written(path, written.get(path.name)):
                 raise InputError(
                     f"{quoted([out])} holds {quoted([path.name])}, which is not as rocaudit wrote it, so --force "
                     "will not delete it.",
@@ -110,9 +141,13 @@ def check_target(out: Path, force: bool) -> None:
         raise InputError(f"Cannot read {quoted([out])}: {error.strerror}.", "Choose another --out.") from None
 
 
+def _is_as_written(path: Path, digest: str | None) -> bool:
+    return path.is_file() and sha256(as_written(path.name, path.read_bytes(), digest)) == digest
+
+
 def _files_written(folder: Path) -> dict[str, str]:
     try:
-        return Manifest.read(folder).files
+        return Manifest.model_validate_json((folder / MANIFEST).read_bytes()).files
     except (FileNotFoundError, ValidationError):
         raise InputError(
             f"{quoted([folder])} is not a report that rocaudit wrote, so --force will not replace it.",
@@ -128,13 +163,6 @@ def check_format(name: str, content: bytes) -> None:
             raise InputError(f"{name} has format version {version}, from a later release.", "Upgrade rocaudit.")
 
 
-def read_results(folder: Path) -> Results:
-    path = folder / RESULTS
-    try:
-        content = path.read_bytes()
-        check_format(quoted([path]), content)
-        return Results.model_validate_json(content)
-    except OSError as error:
-        raise InputError(f"Cannot read {quoted([path])}: {error.strerror}.", "Give a report's folder.") from None
-    except ValidationError:
-        raise InputError(f"{quoted([path])} is damaged or not from rocaudit.", "Restore it from a copy.") from None
+def parse_results(content: bytes) -> Results:
+    """The one place where a stored results.json, of any format, becomes today's results."""
+    return Results.model_validate_json(content)

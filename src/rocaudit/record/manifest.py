@@ -4,13 +4,13 @@ import hashlib
 import json
 from collections.abc import Iterable, Mapping
 from importlib.metadata import version
-from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
 import rocaudit
 from rocaudit.model.results import Results
+from rocaudit.record.rendering_code import rendering_sha256
 
 MANIFEST = "manifest.json"
 _RENDERERS = ("rocaudit", "matplotlib", "weasyprint")
@@ -32,13 +32,17 @@ class Manifest(BaseModel):
     software: dict[str, str]
     # What made the documents. After `render` it need not be what made the results.
     rendered_with: dict[str, str] = {}
+    # Of the rendering code's source. Release 0.1 stored none.
+    rendering_sha256: str | None = None
+    # True if the documents were made without the replaced templates that the results hold.
+    without_templates: bool | None = None
     inputs: dict[str, Input]
     files: dict[str, str]
     # Of the rest, so that damage to the manifest itself shows. Anyone can recompute it.
     checksum: str = ""
 
     @classmethod
-    def of(cls, results: Results, contents: Mapping[str, bytes]) -> "Manifest":
+    def of(cls, results: Results, contents: Mapping[str, bytes], without_templates: bool = False) -> "Manifest":
         return cls(
             generator="rocaudit",
             document_id=results.document_id,
@@ -46,13 +50,11 @@ class Manifest(BaseModel):
             seed=results.plan.analysis.seed,
             software=results.software,
             rendered_with=installed(_RENDERERS),
+            rendering_sha256=rendering_sha256(),
+            without_templates=without_templates or None,
             inputs={role: Input(name=source.name, sha256=source.sha256) for role, source in results.inputs.items()},
             files={},
         ).listing(contents)
-
-    @classmethod
-    def read(cls, folder: Path) -> "Manifest":
-        return cls.model_validate_json((folder / MANIFEST).read_bytes())
 
     def listing(self, contents: Mapping[str, bytes]) -> "Manifest":
         """With these files added, or their hashes renewed."""
@@ -60,7 +62,7 @@ class Manifest(BaseModel):
         return self.model_copy(update={"files": dict(sorted(files.items()))})
 
     def as_bytes(self) -> bytes:
-        fields = self.model_dump(exclude={"checksum"})
+        fields = self.model_dump(exclude={"checksum"}, exclude_none=True)
         return f"{json.dumps(fields | {'checksum': sha256(json.dumps(fields).encode())}, indent=1)}\n".encode()
 
 

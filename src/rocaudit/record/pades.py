@@ -11,7 +11,7 @@ from typing import Any
 
 from rocaudit.errors import InputError, quoted
 from rocaudit.formats import one_line
-from rocaudit.record.revisions import only_signed_since
+from rocaudit.record.pdf_updates import only_signed_since
 from rocaudit.record.signature import Signature, from_reason
 
 with warnings.catch_warnings():

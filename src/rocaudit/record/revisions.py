@@ -1,56 +1,58 @@
-"""Whether a PDF has gained only invisible signatures since an earlier revision.
+"""Which estimates a release computes differently from the releases before it, as revisions.toml lists them."""
 
-pyHanko can judge this too, but it reads the whole tag tree in Python, which for a report takes minutes.
-"""
+import tomllib
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import cache
+from importlib.resources import files
+from typing import Literal
 
-import io
-from typing import Any
+from rocaudit.record.outcomes import release_number
 
-import pikepdf
+_TEST = ("statistic", "df", "p_value", "p_adjusted")
+_INTERVAL = ("method", "std_error", "lower", "upper", *_TEST)
+_FIELDS = {
+    "test": ("method", *_TEST),
+    "interval": _INTERVAL,
+    "value": ("value", "numerator", "denominator", *_INTERVAL),
+}
+COMPARED = _FIELDS["value"]
 
 
-def only_signed_since(revision: bytes, whole: bytes) -> bool:
-    with pikepdf.open(io.BytesIO(revision)) as before, pikepdf.open(io.BytesIO(whole)) as after:
-        if before.Root.objgen != after.Root.objgen:
-            return False
-        # Signing stamps the time on the metadata, and lengthens the lists of fields and annotations.
-        stamped = {before.docinfo.objgen, before.Root.Metadata.objgen}
-        holders: list[tuple[Any, Any, str]] = [
-            (before.Root.AcroForm, after.Root.AcroForm, "/Fields"),
-            (before.pages[0].obj, after.pages[0].obj, "/Annots"),
-        ]
-        if _apart_from(before.Root, "/AcroForm") != _apart_from(after.Root, "/AcroForm"):
-            return False
-        if not all(_only_gained_signatures(*holder) for holder in holders):
-            return False
-        judged = {before.Root.objgen, *(part.objgen for old, _, key in holders for part in (old, old[key]))}
+@dataclass(frozen=True)
+class Revision:
+    """revisions.toml explains the fields."""
+
+    release: str
+    what: str
+    changed: Literal["value", "interval", "test"]
+    metrics: list[str]
+    methods: list[str] | None = None
+    at: list[str] | None = None
+    designs: list[str] | None = None
+
+    @property
+    def fields(self) -> tuple[str, ...]:
+        return _FIELDS[self.changed]
+
+    def covers(self, metric: str, method: str, at: str) -> bool:
         return all(
-            _content(old) == _content(after.get_object(number, generation))
-            for number, generation in before.get_xref_table()
-            if (number, generation) not in stamped | judged
-            for old in [before.get_object(number, generation)]
+            patterns is None or any(fnmatchcase(name, pattern) for pattern in patterns)
+            for name, patterns in ((metric, self.metrics), (method, self.methods), (at, self.at))
         )
 
 
-def _only_gained_signatures(old: Any, new: Any, key: str) -> bool:
-    had, has = list(old[key]), list(new.get(key, ()))
-    return (
-        _apart_from(old, key) == _apart_from(new, key)
-        and [_spelled(item) for item in had] == [_spelled(item) for item in has[: len(had)]]
-        and all(item.get("/FT") == "/Sig" and list(item.get("/Rect", ())) == [0] * 4 for item in has[len(had) :])
-    )
+def revisions_since(release: str, designs: set[str]) -> list[Revision]:
+    """Those that bear on a folder which that release wrote for a study of these designs."""
+    return [
+        revision
+        for revision in _listed()
+        if release_number(release) < release_number(revision.release)
+        and (revision.designs is None or designs.intersection(revision.designs))
+    ]
 
 
-def _apart_from(dictionary: Any, key: str) -> dict[str, object]:
-    return {name: _spelled(value) for name, value in dictionary.items() if name != key}
-
-
-def _spelled(value: Any) -> object:
-    """A reference stays a reference, since what it points to is compared in its own turn."""
-    return value.unparse() if isinstance(value, pikepdf.Object) else value
-
-
-def _content(value: Any) -> object:
-    if isinstance(value, pikepdf.Stream):
-        return value.stream_dict.unparse(resolved=True), value.read_raw_bytes()
-    return value.unparse(resolved=True) if isinstance(value, pikepdf.Object) else value
+@cache
+def _listed() -> list[Revision]:
+    text = files("rocaudit.record").joinpath("revisions.toml").read_text(encoding="utf-8")
+    return [Revision(**entry) for entry in tomllib.loads(text)["revisions"]]

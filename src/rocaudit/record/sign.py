@@ -15,10 +15,12 @@ from rocaudit.progress import Progress
 from rocaudit.record.atomic import replace_files
 from rocaudit.record.folder import PDF, SIGNATURES
 from rocaudit.record.manifest import MANIFEST
+from rocaudit.record.outcomes import Check
 from rocaudit.record.signature import Signature, as_reason, require_pyhanko, vouched_for
 from rocaudit.record.verify import Verified, verified
 from rocaudit.report import pdf
 from rocaudit.report.context import FILTERS, context
+from rocaudit.report.typesetter import has_pango
 
 if TYPE_CHECKING:
     from rocaudit.record.pades import Key
@@ -45,12 +47,21 @@ def load_key(path: Path, ask: Callable[[], str]) -> "Key":
     return key
 
 
-def sign(folder: Path, key: "Key", meaning: str, progress: Progress) -> Signature:
+def sign(
+    folder: Path, key: "Key", meaning: str, accept_unproved: bool, progress: Progress
+) -> tuple[Signature, list[Check]]:
+    """The new signature, and what was not proved of the folder that it was put on."""
     from rocaudit.record import pades
 
     report = verified(folder, progress)
     if PDF not in report.contents:
         raise InputError(f"{quoted([folder])} has no {PDF} to sign.", "Make one with `rocaudit render`.")
+    for check in report.unproved:
+        if check.code == f"{PDF} not compared" and not accept_unproved:
+            raise InputError(
+                f"Nothing was signed. Not proved: {check.text}",
+                "To sign this PDF as it is, read it, and then add --accept-unproved.",
+            )
     signature = pades.describe(key.signing_cert, meaning, datetime.now(UTC).replace(microsecond=0))
     for earlier in report.signatures:
         if (earlier.fingerprint, earlier.meaning) == (signature.fingerprint, meaning):
@@ -58,14 +69,19 @@ def sign(folder: Path, key: "Key", meaning: str, progress: Progress) -> Signatur
 
     progress.stage("Signing")
     signatures = [*report.signatures, signature]
-    written = {SIGNATURES: pdf.render_pdf(record_page(report, signatures))}
+    written, unproved = {}, list(report.unproved)
+    if has_pango():
+        written[SIGNATURES] = pdf.render_pdf(record_page(report, signatures))
+    else:
+        text = f"That a printed record lists this signature: {SIGNATURES} cannot be typeset without Pango."
+        unproved.append(Check("limit", text))
     reason = as_reason(meaning, vouched_for(report.results, report.contents | written))
     written[PDF] = pades.add_signature(report.contents[PDF], key, signature, reason, len(signatures))
     if faults := [each.fault for each in pades.examine(written[PDF], ()) if each.fault]:
         raise InputError(f"The signed PDF would not verify: {faults[0]}.", "Nothing was changed. Check the key file.")
     written[MANIFEST] = report.manifest.listing(written).as_bytes()
-    replace_files(folder, report.contents, written)
-    return signature
+    replace_files(folder, report.on_disk, written)
+    return signature, unproved
 
 
 def record_page(report: Verified, signatures: Sequence[Signature]) -> str:

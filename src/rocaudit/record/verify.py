@@ -7,13 +7,15 @@ from pathlib import Path
 from rocaudit.errors import InputError, quoted
 from rocaudit.model.results import Results
 from rocaudit.progress import Progress
+from rocaudit.record.check_agreement import check_agreement
 from rocaudit.record.check_data import Inputs, check_data
 from rocaudit.record.check_documents import check_documents
-from rocaudit.record.check_files import Folder, check_agreement, check_hashes
+from rocaudit.record.check_files import Folder, check_hashes
 from rocaudit.record.check_signatures import check_signatures
-from rocaudit.record.checks import Check, Outcome
 from rocaudit.record.folder import QUALIFICATION
 from rocaudit.record.manifest import MANIFEST, Manifest
+from rocaudit.record.outcomes import Check, Outcome
+from rocaudit.record.rendering_code import rendering_sha256
 from rocaudit.record.signature import Signature
 
 
@@ -38,7 +40,9 @@ class Verified:
     results: Results
     manifest: Manifest
     contents: dict[str, bytes]
+    on_disk: dict[str, bytes]
     signatures: list[Signature]
+    unproved: list[Check]
 
 
 def verify(path: Path, progress: Progress, inputs: Inputs | None = None, trust: Sequence[Path] = ()) -> Verification:
@@ -53,23 +57,24 @@ def verify(path: Path, progress: Progress, inputs: Inputs | None = None, trust: 
         if not any(check.outcome == "mismatch" for check in checks):
             raise
         signatures, of_signatures = [], [Check("undecided", str(refusal))]
-    if results := folder.results:
+    if (results := folder.results) and (manifest := folder.manifest):
         if inputs:
-            of_data = list(check_data(results, inputs, progress))
+            of_data = list(check_data(results, inputs, manifest.rendering_sha256 == rendering_sha256(), progress))
         else:
             of_data = [Check("limit", "That the numbers follow from the data. Give --data to recompute them.")]
-        rendered_with = folder.manifest.rendered_with if folder.manifest else results.software
-        checks += [*check_documents(results, folder.contents, rendered_with, progress), *of_data]
+        checks += [*check_documents(results, folder.contents, manifest, progress), *of_data]
     return Verification(folder, signatures, checks + of_signatures)
 
 
-def verified(path: Path, progress: Progress) -> Verified:
-    """For commands that act on a report: refuse a folder that does not pass."""
+def verified(path: Path, progress: Progress, excused: Sequence[str] = ()) -> Verified:
+    """For commands that act on a report: refuse a folder that does not pass, but for checks with an `excused` code."""
     found = verify(path, progress)
     folder = found.folder
-    if found.outcome != "passed" or folder.results is None or folder.manifest is None:
+    failed = [check for check in (*found.having("mismatch"), *found.having("undecided")) if check.code not in excused]
+    if failed or folder.results is None or folder.manifest is None:
         raise InputError(
-            f"{quoted([path])} does not pass verification: {found.having(found.outcome)[0].text}",
+            f"{quoted([path])} does not pass verification: {failed[0].text}",
             "Run `rocaudit verify` on it for the details.",
         )
-    return Verified(folder.results, folder.manifest, folder.contents, found.signatures)
+    unproved = found.having("limit")
+    return Verified(folder.results, folder.manifest, folder.contents, folder.on_disk, found.signatures, unproved)

@@ -38,6 +38,14 @@ def load_weasyprint() -> Any:
     return weasyprint
 
 
+def has_pango() -> bool:
+    try:
+        load_weasyprint()
+    except InputError:
+        return False
+    return True
+
+
 def fetcher() -> Any:
     """It serves data URIs and the report's fonts, and nothing else."""
     urls = load_weasyprint().urls

@@ -17,30 +17,24 @@ _ROLES = {"/THead": "head", "/Lbl": "marker", "/Link": "link"}
 _DEEPEST = 40
 
 
-@dataclass(frozen=True)
-class Wording:
-    """`text` has a form feed between pages. `shell` and `drawing` are digests, equal only if nothing at all differs."""
+class Text(NamedTuple):
+    """`body` has a form feed between pages."""
 
-    text: str
-    figure_text: str
-    # HTML: all but the figures. PDF: where the text is placed.
-    shell: bytes
-    drawing: bytes
+    body: str
+    figures: str
 
 
-def html_wording(content: bytes) -> Wording:
-    page = content.decode(errors="replace")
-    figures = [base64.b64decode(svg).decode(errors="replace") for svg in _SVG.findall(page)]
-    shell = _SVG.sub("", page)
-    return Wording(_text(shell), " ".join(map(_text, figures)), _digest(shell.encode()), _digest(content))
+def html_text(content: bytes) -> Text:
+    figures = [base64.b64decode(svg).decode(errors="replace") for svg in _SVG.findall(content.decode(errors="replace"))]
+    return Text(_text(without_figures(content)), " ".join(map(_text, figures)))
+
+
+def without_figures(content: bytes) -> str:
+    return _SVG.sub("", content.decode(errors="replace"))
 
 
 def _text(markup: str) -> str:
     return " ".join(html.unescape(re.sub(r"<style.*?</style>|<[^<>]*>", " ", markup, flags=re.DOTALL)).split())
-
-
-def _digest(content: bytes) -> bytes:
-    return hashlib.sha256(content).digest()
 
 
 class _Run(NamedTuple):
@@ -50,18 +44,18 @@ class _Run(NamedTuple):
     text: str
 
 
-def pdf_wording(content: bytes) -> Wording:
+def pdf_text(content: bytes) -> Text:
     """Left out is what follows from where pages break: page numbers, leaders, repeated footers and table heads."""
     with pikepdf.open(io.BytesIO(content)) as pdf:
         reader = _PageReader(dict(pikepdf.NumberTree(pdf.Root.StructTreeRoot.ParentTree).items()))
         pages = [reader.runs(page.obj) for page in pdf.pages]
+        attached = [f"[attachment {name}]" for name in pdf.attachments]
     ends = [{run for run in runs[-6:] if run.role == "text"} for runs in pages]
     footer = set.intersection(*ends) if len(pages) > 1 else set()
     # A list's bullets and numbers are painted after the rest of their page.
     markers = [run for runs in pages for run in runs if run.role == "marker"]
-    text = " ".join(["\f".join(_body(pages, footer)), *sorted(run.text for run in (*footer, *markers))])
-    figure_text = " ".join(run.text for runs in pages for run in runs if run.role == "figure")
-    return Wording(text, figure_text, reader.places.digest(), reader.drawing.digest())
+    text = " ".join(["\f".join(_body(pages, footer)), *sorted(run.text for run in (*footer, *markers)), *attached])
+    return Text(text, " ".join(run.text for runs in pages for run in runs if run.role == "figure"))
 
 
 def _body(pages: list[list[_Run]], footer: set[_Run]) -> Iterator[str]:
@@ -85,12 +79,9 @@ def _body(pages: list[list[_Run]], footer: set[_Run]) -> Iterator[str]:
 @dataclass
 class _PageReader:
     parents: dict[int, Any]
-    places: Any = field(default_factory=hashlib.sha256)
-    drawing: Any = field(default_factory=hashlib.sha256)
     _characters: dict[tuple[int, int], dict[bytes, str]] = field(default_factory=dict)
 
     def runs(self, page: Any) -> list[_Run]:
-        self.drawing.update(repr([page.get(key) for key in ("/MediaBox", "/CropBox", "/Rotate")]).encode())
         self._owners = self.parents.get(page.get("/StructParents"), ())
         self._pieces: list[tuple[str, list[str]]] = [("text", [])]
         self._read(page, page.Resources, ())
@@ -98,14 +89,10 @@ class _PageReader:
         return [*(_Run("text", f"[{name} annotation]") for name in _marks(page)), *runs]
 
     def _read(self, stream: Any, resources: Any, within: tuple[tuple[int, int], ...]) -> None:
-        instructions = pikepdf.parse_content_stream(stream)
-        self.drawing.update(pikepdf.unparse_content_stream(instructions))
         characters: dict[bytes, str] = {}
-        for instruction in instructions:
+        for instruction in pikepdf.parse_content_stream(stream):
             operator, operands = str(instruction.operator), list[Any](instruction.operands)
-            if operator == "Tm":
-                self.places.update(repr(operands).encode())
-            elif operator == "Tf":
+            if operator == "Tf":
                 characters = self._font(resources.get("/Font", {}).get(operands[0]))
             elif operator in ("TJ", "Tj", "'", '"'):
                 strings = operands[0] if operator == "TJ" else operands[-1:]
@@ -123,7 +110,7 @@ class _PageReader:
 
     def _draw(self, drawn: Any, resources: Any, within: tuple[tuple[int, int], ...]) -> None:
         if drawn.Subtype != "/Form":
-            pixels = _digest(drawn.read_bytes(pikepdf.StreamDecodeLevel.all)).hex()
+            pixels = hashlib.sha256(drawn.read_bytes(pikepdf.StreamDecodeLevel.all)).hexdigest()
             self._pieces.append(("text", [f"[image {pixels[:16]}]"]))
         elif drawn.objgen not in within:
             self._read(drawn, drawn.get("/Resources", resources), (*within, drawn.objgen))

@@ -1,13 +1,14 @@
 """What a check can find, and naming the places where two records differ."""
 
 import math
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from itertools import islice
 from typing import Any, Literal
 
+import rocaudit
 from rocaudit.errors import quoted
-from rocaudit.model.estimate import Estimate
 from rocaudit.record.manifest import installed
 
 # "undecided": this installation can tell neither way. "limit": something that the checks do not prove.
@@ -24,6 +25,8 @@ class Check:
     outcome: Outcome
     text: str
     details: tuple[str, ...] = ()
+    # For a command that must tell this finding from the others.
+    code: str = ""
 
 
 def first_few(details: Iterable[str]) -> tuple[str, ...]:
@@ -37,6 +40,17 @@ def other_versions(recorded: Mapping[str, str], names: Sequence[str]) -> str:
     """Those of the packages whose installed version is not the recorded one, in words."""
     here = installed(name for name in names if name in recorded)
     return ", ".join(f"{name} {recorded[name]} (here {here[name]})" for name in here if here[name] != recorded[name])
+
+
+def release_number(version: str) -> tuple[int, ...]:
+    """0.2.0.dev0 counts as 0.2.0."""
+    return tuple(map(int, re.findall(r"\d+", version)[:3]))
+
+
+def later_release(recorded: Mapping[str, str]) -> str:
+    """In words, the recorded rocaudit if it is later than this one, which cannot know what it changed."""
+    is_later = release_number(recorded.get("rocaudit", "")) > release_number(rocaudit.__version__)
+    return other_versions(recorded, ["rocaudit"]) if is_later else ""
 
 
 def differing(text: str, details: Iterable[str], versions: str) -> Check:
@@ -66,17 +80,6 @@ def differences(stored: Any, fresh: Any, place: str = "") -> Iterator[str]:
         yield f"{place}: stored {_shown(stored, fresh)}, expected {_shown(fresh, stored)}"
 
 
-def by_name(estimates: Iterable[Estimate]) -> dict[str, dict[str, Any]]:
-    """Each estimate under the name that its row of estimates.csv gives it. A repeat is kept apart."""
-    named: dict[str, dict[str, Any]] = {}
-    for estimate in estimates:
-        name = f"{estimate.metric}({', '.join(filter(None, (*estimate.key[1:], estimate.method)))})"
-        while name in named:
-            name += " again"
-        named[name] = asdict(estimate)
-    return named
-
-
 def _close(stored: Any, fresh: Any, place: str) -> bool:
     if not (isinstance(stored, float) and isinstance(fresh, float)):
         return False
@@ -88,7 +91,7 @@ def _shown(value: Any, other: Any) -> str:
     if not isinstance(value, str):
         return "nothing" if value is None else str(value)[:70]
     start = max(first_difference(value, str(other)) - 30, 0)
-    return quoted(["..." * bool(start) + value[start:]])
+    return quoted([f"...{value[start:]}" if start else value])
 
 
 def first_difference(a: str, b: str) -> int:

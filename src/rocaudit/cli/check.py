@@ -1,0 +1,34 @@
+"""`rocaudit check`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rocaudit.cli.common import Jobs, say
+
+
+def check(
+    plan: Annotated[Path, typer.Argument(metavar="PLAN", help="A TOML plan.")],
+    data: Annotated[str | None, typer.Argument(help="A table to check it against. Without one, none is read.")] = None,
+    jobs: Jobs = None,
+) -> None:
+    """Check a plan, and print its protocol's SHA-256. It shows no result and writes nothing.
+
+    File the hash before you see the data: the report will state the same one.
+    """
+    from rocaudit.formats import counted
+    from rocaudit.plan.build import build_plan
+    from rocaudit.progress import progress_bar
+
+    built = build_plan(plan, {})
+    if data is None:
+        say("The plan is valid. Its columns, and whether each criterion selects one estimate, need the data.")
+    else:
+        from rocaudit.analysis import check_against_data
+
+        with progress_bar() as progress:
+            rows = check_against_data(data, built, progress, jobs)
+        say(f"The plan is valid and fits the data: of {counted(rows.read, 'row')}, it would analyse {rows.analysed:,}.")
+    say("The protocol's SHA-256:")
+    typer.echo(built.protocol_sha256)

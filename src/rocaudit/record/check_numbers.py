@@ -1,0 +1,147 @@
+"""Comparing stored results with those that the data give today."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict
+from typing import Any
+
+from rocaudit.model.estimate import Estimate
+from rocaudit.model.results import Results
+from rocaudit.record.check_verdict import JUDGED_ON
+from rocaudit.record.folder import RESULTS
+from rocaudit.record.outcomes import TOLERANCE, Check, differences, differing, later_release, other_versions
+from rocaudit.record.revisions import COMPARED, Revision, revisions_since
+
+LIBRARIES = ("numpy", "scipy", "numba", "polars")
+Row = dict[str, Any]
+
+_DERIVED = {"verdict", "rows", "classes", "criteria", "findings", "headlines", "sections"}
+_COUNTS: dict[str, Any] = {"rows": {"table_rows", "read", "analysed", "analysed_by_class"}, "classes": True}
+
+
+def check_numbers(results: Results, fresh: Results, same_code: bool) -> Iterator[Check]:
+    """`same_code` says that this very release wrote the folder, so that even its words and curves must agree."""
+    stored, today = _by_name(results.estimates), _by_name(fresh.estimates)
+    versions = later_release(results.software) or other_versions(results.software, LIBRARIES)
+    yield from _estimates(results, stored, today, same_code, versions)
+    if same_code:
+        rest = [f"{name}: not stored" for name in today if name not in stored]
+        rest += differences(results.model_dump(include=_DERIVED), fresh.model_dump(include=_DERIVED))
+        if rest:
+            text = f"Counts, findings or curves in {RESULTS} differ from those that the data give."
+            yield differing(text, rest, versions)
+        else:
+            yield Check("passed", "The row counts, findings, curves and verdict were recomputed too, and agree.")
+        return
+    if counts := list(differences(results.model_dump(include=_COUNTS), fresh.model_dump(include=_COUNTS))):
+        text = f"The row counts in {RESULTS} differ from those that the data give."
+        yield differing(text, counts, later_release(results.software))
+    yield from _criteria(results, fresh)
+    yield Check(
+        "limit",
+        f"That the findings, notes and curves follow from the data: they are the work of rocaudit "
+        f"{results.software.get('rocaudit')}, whose code is not the one installed here.",
+    )
+
+
+def _estimates(
+    results: Results, stored: Mapping[str, Row], today: Mapping[str, Row], same_code: bool, versions: str
+) -> Iterator[Check]:
+    revisions = revisions_since(results.software.get("rocaudit", ""), _designs(results))
+    primary = {row["of"]: row for row in today.values() if row["primary"]}
+    revised: dict[str, list[str]] = {}
+    changed, agreeing, exactly = [], 0, True
+    for name, row in stored.items():
+        now = today.get(name) or primary.get(row["of"])
+        fields = [*row] if same_code else COMPARED
+        moved = [f for f in fields if any(differences(row[f], now[f], f))] if now else ["value"]
+        covering = [r for r in revisions if r.covers(row["metric"], row["method"], row["at"])]
+        if not moved:
+            agreeing += 1
+            exactly = exactly and now is not None and all(row[field] == now[field] for field in fields)
+        elif unexplained := [field for field in moved if not any(field in r.fields for r in covering)]:
+            changed += _faults(name, row, now, unexplained)
+            # Another library might move a bootstrap interval, but not the estimate itself.
+            if "value" in unexplained:
+                versions = later_release(results.software)
+        else:
+            line = f"{name}: stored {_in_words(row)}; today {_in_words(now, row['method'])}"
+            revised.setdefault(_heading(covering, moved), []).append(line)
+
+    if changed:
+        yield differing(f"Estimates in {RESULTS} differ from those that the data give.", changed, versions)
+    else:
+        share = f"{agreeing:,} of the {len(stored):,}" if revised else f"All {agreeing:,}"
+        closeness = "exactly" if exactly else f"within a relative {TOLERANCE:g}"
+        yield Check("passed", f"{share} estimates were recomputed from the data, and agree {closeness}.")
+    yield from (Check("limit", heading, tuple(lines)) for heading, lines in revised.items())
+
+
+def _faults(name: str, row: Row, now: Row | None, fields: Sequence[str]) -> list[str]:
+    if now is None:
+        return [f"{name}: stored, but not expected"]
+    return [fault for field in fields for fault in differences(row[field], now[field], f"{name}.{field}")]
+
+
+def _heading(covering: Sequence[Revision], moved: Sequence[str]) -> str:
+    revision = max(covering, key=lambda revision: len(set(moved) & set(revision.fields)))
+    agree = "" if revision.changed == "value" else " Their values agree."
+    return f"These estimates, since rocaudit {revision.release} revised {revision.what}.{agree}"
+
+
+def _criteria(results: Results, fresh: Results) -> Iterator[Check]:
+    """`fresh` has no criteria if today's rules refuse one of them."""
+    standing = 0
+    for position, (then, now) in enumerate(zip(results.criteria, fresh.criteria, strict=False), 1):
+        row, today = _row(then.estimate), _row(now.estimate)
+        fields = JUDGED_ON[then.criterion.on]
+        if then.met == now.met and not any(fault for f in fields for fault in differences(row[f], today[f], f)):
+            standing += 1
+            continue
+        yield Check(
+            "undecided",
+            f"criteria[{position}], on {row['of']}, rests on numbers that this release does not give. "
+            f"Install rocaudit {results.software.get('rocaudit')} to confirm them.",
+            (
+                f"stored: {'met' if then.met else 'not met'}, on {_in_words(row)}",
+                f"today: {'met' if now.met else 'not met'}, on {_in_words(today, row['method'])}",
+            ),
+        )
+    if results.criteria and standing == len(results.criteria):
+        yield Check("passed", "Each criterion was judged again from the data, with the same numbers and outcome.")
+
+
+def _designs(results: Results) -> set[str]:
+    data = results.plan.data
+    designs = {name for name, used in (("clustered", data.cluster), ("weighted", data.weight)) if used}
+    return designs or {"independent"}
+
+
+def _row(estimate: Estimate) -> Row:
+    """Its fields, and under "of" its key in words."""
+    return asdict(estimate) | {"of": f"{estimate.metric}({', '.join(filter(None, estimate.key[1:]))})"}
+
+
+def _by_name(estimates: Iterable[Estimate]) -> dict[str, Row]:
+    """Each estimate under its key and method. A repeat is kept apart."""
+    named: dict[str, Row] = {}
+    for estimate in estimates:
+        name = f"{estimate.metric}({', '.join(filter(None, (*estimate.key[1:], estimate.method)))})"
+        while name in named:
+            name += " again"
+        named[name] = _row(estimate)
+    return named
+
+
+def _in_words(row: Row | None, stored_method: str | None = None) -> str:
+    if row is None:
+        return "withheld"
+    parts = [] if row["value"] is None else [f"{row['value']:.6g}"]
+    if row["lower"] is not None:
+        parts.append(f"({row['lower']:.6g} to {row['upper']:.6g})")
+    if row["p_value"] is not None:
+        parts.append(f"p = {row['p_value']:.3g}")
+    if row["p_adjusted"] not in (None, row["p_value"]):
+        parts.append(f"adjusted {row['p_adjusted']:.3g}")
+    if row["method"] and stored_method not in (None, row["method"]):
+        parts.append(f"by {row['method']}")
+    return " ".join(parts) or "no value"
