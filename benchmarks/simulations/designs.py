@@ -66,6 +66,39 @@ class Clustered:
         return positive, z, Design(rows, weight=weight, cluster=cluster)
 
 
+@dataclass(frozen=True)
+class Sites:
+    """Hospitals with both classes, whose expected shares of the cases are equal or lognormal.
+
+    `correlation` is that of two normal values at one site. With `opposed`, a site's effect raises one class and
+    lowers the other, so that the AUC differs between sites; without, it shifts all of the site's scores.
+    """
+
+    sites: int
+    per_class: int
+    equal: bool
+    correlation: float
+    opposed: bool = True
+    kinds = ("clustered",)
+    prevalence = 0.5
+
+    def __str__(self):
+        sizes = "equal" if self.equal else "unequal"
+        effect = "in skill" if self.opposed else "in level"
+        return f"{self.sites} {sizes} sites, {self.per_class} per class, r {self.correlation} {effect}"
+
+    def draw(self, rng):
+        rows = 2 * self.per_class
+        shares = np.ones(self.sites) if self.equal else rng.lognormal(0, 0.5, self.sites)
+        site = rng.choice(self.sites, rows, p=shares / shares.sum())
+        positive = rng.random(rows) < self.prevalence
+        shared, own = rng.standard_normal((2, self.sites))[:, site], rng.standard_normal((2, rows))
+        if self.opposed:
+            shared = np.where(positive, shared, -shared)
+        z = np.sqrt(self.correlation) * shared + np.sqrt(1 - self.correlation) * own
+        return positive, z, Design(rows, cluster=site, sites=True)
+
+
 # How often the hardest 30% of the positives, and of the negatives, are sampled relative to the rest of their class;
 # the spread of further log weights that bear on nothing; and the factor by which negatives are down-sampled.
 _SCHEMES = {
@@ -114,7 +147,11 @@ def correlated(z, correlation):
 
 
 def group_of(design):
-    return f"too few heavy rows {NOT_JUDGED}" if design == THIN else " and ".join(design.kinds)
+    if design == THIN:
+        return f"too few heavy rows {NOT_JUDGED}"
+    if isinstance(design, Sites):
+        return f"{design.sites} sites"
+    return "rows are copies" if design in COPIES else " and ".join(design.kinds)
 
 
 CLUSTERED = [
@@ -129,6 +166,8 @@ CLUSTERED = [
     Clustered(100, 4, False, 0.8, True),
     Clustered(60, 3, False, 0.5, True, weighted=True),
 ]
+# A cluster's rows are copies of each other, which is the hardest case for the unit that is added.
+COPIES = [Clustered(30, 4, True, 1.0, False), Clustered(30, 8, False, 1.0, False), Clustered(100, 4, True, 1.0, False)]
 # Three rows, on average, stand for 30% of the positives, and one study in 21 holds none and so no sign of them.
 # No method can meet the goals there. It is reported, and the same scheme at twice the size is judged.
 THIN = Weighted(30, 60, "hard cases under-sampled")

@@ -1,6 +1,8 @@
 """How the rows were sampled, and the one way from influence values to a variance."""
 
-from dataclasses import dataclass
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -25,6 +27,10 @@ class Design:
     weight_squared: Floats | None = None
     # Whether the clusters are sites, such as hospitals, and not subjects with several rows each.
     sites: bool = False
+    # Where a row pools unequal weights, the largest of them.
+    weight_max: Floats | None = None
+    # Where the classes were sampled at different rates, the largest weight of a negative and of a positive.
+    class_weights: tuple[float, float] | None = None
 
     @property
     def simple(self) -> bool:
@@ -48,7 +54,34 @@ class Design:
             cluster=None if self.cluster is None else self.cluster[rows],
             weight_squared=None if self.weight_squared is None else self.weight_squared[rows],
             sites=self.sites,
+            weight_max=None if self.weight_max is None else self.weight_max[rows],
+            class_weights=self.class_weights,
         )
+
+    def sampled_by(self, positive: Bools) -> "Design":
+        """The design with its `class_weights`, if every row of one class weighs more than any of the other."""
+        if self.weight is None or positive.all() or not positive.any():
+            return self
+        negatives, positives = self.weight[~positive], self.weight[positive]
+        if negatives.min() <= positives.max() and positives.min() <= negatives.max():
+            return self
+        return replace(self, class_weights=(float(negatives.max()), float(positives.max())))
+
+    def is_simple(self, among: Bools | None = None, unit_masses: tuple[float, float] | None = None) -> bool:
+        """Whether these rows weigh the same and no two share a cluster, so that they are a simple random sample.
+
+        `unit_masses` are those of units that could have joined them, which must weigh the same too.
+        """
+        if self.simple:
+            return True
+        rows, total = self.observations(among), self.total(among)
+        if not rows or self.units(among) < rows:
+            return False
+        return all(math.isclose(mass, total / rows) for mass in (self.unit_mass(among), *(unit_masses or ())))
+
+    def as_simple(self) -> "Design":
+        """The same rows without their weights and clusters."""
+        return Design(self.rows, self.count)
 
     def pooled(self, cell: Ints, cells: int) -> tuple["Design", Ints]:
         """The same design with one row per occupied cell (within each cluster), and those rows' cells.
@@ -59,12 +92,16 @@ class Design:
         count = np.bincount(key, self.count).astype(np.float64)
         kept = np.flatnonzero(count)
         count = count[kept]
-        weight = weight_squared = None
-        if self.weight is not None:
-            weight = np.bincount(key, self.mass)[kept] / count
-            weight_squared = np.bincount(key, self._squared_mass)[kept] / count
         cluster = None if self.cluster is None else kept // cells
-        return Design(len(kept), count, weight, cluster, weight_squared, self.sites), kept % cells
+        pooled = Design(len(kept), count, cluster=cluster, sites=self.sites, class_weights=self.class_weights)
+        if self.weight is not None:
+            mass, squared = np.bincount(key, self.mass), np.bincount(key, self._squared_mass)
+            largest = np.zeros(len(mass))
+            np.maximum.at(largest, key, self.weight if self.weight_max is None else self.weight_max)
+            pooled = replace(
+                pooled, weight=mass[kept] / count, weight_squared=squared[kept] / count, weight_max=largest[kept]
+            )
+        return pooled, kept % cells
 
     def observations(self, among: Bools | None = None) -> int:
         """The number of rows, with counts expanded and weights ignored."""
@@ -99,7 +136,7 @@ class Design:
         return self.cluster_totals(1.0)
 
     def effective_units(self, among: Bools | None = None) -> float:
-        """Kish's (Σk)²/Σk² over the units' masses: as many equal units as tell the same."""
+        """Kish's (1965) (Σk)²/Σk² over the units' masses: as many equal units as tell the same."""
         if self.simple:
             return float(self.observations(among))
         if self.cluster is None:
@@ -108,13 +145,20 @@ class Design:
             squares = (self._cluster_masses if among is None else self.cluster_totals(among)) ** 2
         return self.total(among) ** 2 / float(squares.sum()) if squares.any() else 0.0
 
-    def units_in_variance(self, among: Bools) -> float:
-        """As many equal units as give an equally steady variance, in which weights count squared."""
-        if self.weight is None or self.cluster is not None or not among.any():
-            return self.effective_units(among)
-        squares = self._squared_mass[among]
-        squares = squares / squares.max()
-        return float(squares.sum() ** 2 / (squares**2 / (1 if self.count is None else self.count[among])).sum())
+    def unit_mass(self, among: Bools | None = None) -> float:
+        """The mass of one more unit like these: the heaviest row's or, if larger, a typical subject's.
+
+        A typical subject holds the mass of all over Kish's number of them. A site is never such a unit, since
+        all of a hospital's patients do not fail together.
+        """
+        heaviest = 1.0
+        if self.weight is not None:
+            weight = self.weight if self.weight_max is None else self.weight_max
+            heaviest = float(np.max(weight if among is None else weight * among, initial=0.0))
+        if self.cluster is None or self.sites:
+            return heaviest
+        subjects = self.effective_units(among)
+        return max(heaviest, self.total(among) / subjects) if subjects else heaviest
 
     def covariance(self, influence: Floats, positive: Bools | None = None) -> Floats:
         """The covariance of several estimates, from one row of influence values for each.
@@ -152,6 +196,29 @@ class Design:
         variance = float(self.covariance(influence, positive)[0, 0])
         # Obuchowski's unequal factors can take a variance near zero just below it.
         return 0.0 if variance < 0 else variance
+
+    def site_variance(self, influence: Floats, strata: Sequence[Bools | None]) -> tuple[float, float]:
+        """Bell and McCaffrey's (2002) bias-reduced variance, CR2, and its degrees of freedom.
+
+        A site that holds the share s of a stratum pulls the estimate towards itself, so its total influence there
+        is divided by √(1 − s). The degrees of freedom are Satterthwaite's, in the stratum that has fewest.
+        """
+        adjusted, dfs = [], []
+        for among in strata:
+            inside = 1.0 if among is None else among
+            share = self.cluster_totals(inside) / self.total(among)
+            # A site that outweighs the others by 10**16 would leave exactly nothing.
+            rest = np.maximum(1 - share, 1e-16)
+            adjusted.append(self.cluster_totals(influence * inside) / np.sqrt(rest))
+            leverage = share**2 / rest
+            # (Σb)² − Σb², as a sum of products that loses no digits to one large site.
+            across = 2 * float((leverage[1:] * leverage.cumsum()[:-1]).sum())
+            dfs.append(max(1 / (float((share**2).sum()) + across), 1.0))
+        return float((np.sum(adjusted, axis=0) ** 2).sum()), min(dfs)
+
+    def row_variance(self, influence: Floats) -> float:
+        """The variance that the estimate would have if rows of one cluster were independent."""
+        return float((self._squared_mass * influence**2).sum())
 
     def acceleration(self, influence: Floats) -> float:
         """The BCa interval's acceleration: a sixth of the skewness of the units' influence."""

@@ -17,12 +17,17 @@ def critical_value(level: float, df: float = math.inf) -> float:
     return NormalDist().inv_cdf(upper) if math.isinf(df) else float(special.stdtrit(df, upper))
 
 
+def df_shrinkage(units: float, level: float) -> float:
+    """(z/t)², the factor on a sample's size that allows for a variance estimated from so few units."""
+    return (critical_value(level) / critical_value(level, units - 1)) ** 2
+
+
 def two_sided_p(statistic: float, df: float = math.inf) -> float:
     return float(2 * (special.ndtr(-abs(statistic)) if math.isinf(df) else special.stdtr(df, -abs(statistic))))
 
 
 def welch_df(variances: Sequence[float], sizes: Sequence[float]) -> float:
-    """Satterthwaite's degrees of freedom for a sum of independent variances."""
+    """Satterthwaite's (1946) degrees of freedom for a sum of independent variances."""
     return sum(variances) ** 2 / sum(v**2 / (size - 1) for v, size in zip(variances, sizes, strict=True))
 
 
@@ -37,7 +42,7 @@ def equality_test(metric: str, method: str, values: Floats, covariance: Floats) 
 
 
 def with_holm(family: Sequence[Estimate]) -> list[Estimate]:
-    """Fill in Holm's adjusted p-values over those of the family that have a p-value."""
+    """Fill in Holm's (1979) adjusted p-values over those of the family that have a p-value."""
     tested = sorted((e.p_value, index) for index, e in enumerate(family) if e.p_value is not None)
     adjusted, running = list(family), 0.0
     for rank, (p_value, index) in enumerate(tested):

@@ -11,7 +11,8 @@ from scipy import special
 from rocaudit.array_types import Floats
 from rocaudit.errors import InputError
 from rocaudit.stats.distributions import critical_value
-from rocaudit.stats.intervals.proportions import capped_size, chance_of_at_least, clopper_pearson_interval, df_shrinkage
+from rocaudit.stats.intervals.added_unit import ADDED_TO_AUC, ADDED_TO_MEAN, Uncertainty
+from rocaudit.stats.intervals.proportions import chance_of_at_least
 from rocaudit.stats.roc.auc import Auc, edge_of
 
 MOST_CASES = 1_000_000
@@ -78,15 +79,14 @@ def hits_needed(sizes: Floats, goal: float, level: float) -> Floats:
 
 
 def clustered_proportion_size(target: Target, clusters: Clusters) -> Size:
-    """For the Korn-Graubard bound, which is stricter than Wilson's on the same effective size."""
+    """For the bound with one more cluster, which is stricter than Wilson's on the same effective size."""
 
     def power(units: int) -> float:
-        rows = units * clusters.size
-        effective, shrinkage = rows / clusters.design_effect, df_shrinkage(units, target.level)
+        effective = units * clusters.size / clusters.design_effect
 
         def clears(share: float) -> bool:
-            size = shrinkage * capped_size(1, 1 / effective, min(share, 1 - share), units, rows)
-            return clopper_pearson_interval(share * size, size, target.level)[0] > target.goal
+            uncertainty = Uncertainty(share * (1 - share) / effective, (ADDED_TO_MEAN / units,) * 2)
+            return uncertainty.limits(share, target.level)[0] > target.goal
 
         return _chance(clears, target, target.expected * (1 - target.expected) / effective, units)
 
@@ -107,7 +107,9 @@ def auc_size(target: Target, ratio: float, sd_ratio: float = 1, clusters: Cluste
             return each.design_effect * binormal_variance(auc, units[0] * each.size, units[1] * each.size, sd_ratio)
 
         def clears(auc: float) -> bool:
-            found = Auc(auc, variance(auc) if 0 < auc < 1 else 0.0, units, units, clusters is not None)
+            estimated = variance(auc) if 0 < auc < 1 else 0.0
+            uncertainty = Uncertainty(estimated, (ADDED_TO_AUC / min(units),) * 2) if clusters else None
+            found = Auc(auc, estimated, units, units, uncertainty=uncertainty)
             return (found.primary(target.level).lower or 0) > target.goal
 
         return _chance(clears, target, variance(target.expected), min(units))

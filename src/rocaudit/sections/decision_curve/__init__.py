@@ -27,12 +27,12 @@ def compute(study: Study) -> Part:
     models = _models(study)
     listed = {Rule.given(models[0], t).at: t for t in sorted(study.plan.analysis.decision_thresholds)}
     part = Part(details={"listed": listed, "models": {}, "why_not": ""})
-    if obstacle := study.prevalence_obstacle:
+    if reason := study.prevalence_obstacle:
         for at in listed:
-            part.add(Estimate("net_benefit_treat_all", note=obstacle), at=at)
-            for metric in ("net_benefit", "net_benefit_gain"):
-                part.add([Estimate(metric, model.name, note=obstacle) for model in models], at=at)
-        part.details["why_not"] = obstacle.removeprefix("Not given: ").capitalize()
+            part.add(Estimate("net_benefit_treat_all", note=reason), at=at)
+            for metric in ("net_benefit", "net_benefit_gain", "net_benefit_over_default"):
+                part.add([Estimate(metric, model.name, note=reason) for model in models], at=at)
+        part.details["why_not"] = reason.removeprefix("Not given: ").capitalize()
         return part
 
     # Ten significant digits keep a step such as 0.3 from falling just above a score of 0.3.
@@ -48,7 +48,8 @@ def compute(study: Study) -> Part:
         for at, threshold in listed.items():
             if position == 0:
                 part.add(curve.treat_all(threshold, study.level), at=at)
-            part.add([benefits[threshold], curve.gain(threshold, study.level)], model=model.name, at=at)
+            gains = [curve.gain(threshold, study.level), curve.over_default(threshold, study.level)]
+            part.add([benefits[threshold], *gains], model=model.name, at=at)
         part.details["models"][model.name] = _outline(curve, benefits if with_band else {})
     grid, prevalence = np.array(thresholds), study.design.mean(study.positive)
     part.details |= {"thresholds": grid, "treat_all": ((prevalence - grid) / (1 - grid)).round(_DECIMALS)}

@@ -12,7 +12,7 @@ from rocaudit.array_types import Bools, Floats
 from rocaudit.model.estimate import Estimate
 from rocaudit.stats.design import Design
 from rocaudit.stats.distributions import critical_value
-from rocaudit.stats.intervals.heavy_rows import heaviest_weight
+from rocaudit.stats.intervals.added_unit import class_unit_masses
 from rocaudit.stats.intervals.mover import Share, function_limits, ratio_limits
 from rocaudit.stats.intervals.proportions import proportion, wilson_overreaches
 from rocaudit.stats.subgroups import Level
@@ -38,15 +38,18 @@ _SHARES = {
 # With a cell below this, large-sample bounds pass a model at its goal more than 5% of the time.
 _SPARSE_CELL = 10
 _MOVER = "mover_exact"
+_NO_LIMIT = "No interval: a class has too few independent cases."
 
 
 def kappa(tables: Tables) -> Tables:
+    """Cohen's kappa: (agreement − chance agreement)/(1 − chance agreement)."""
     total, truth, called = tables.sum((-2, -1)), tables.sum(-1), tables.sum(-2)
     chance = (truth * called).sum(-1)
     return np.asarray((total * np.trace(tables, axis1=-2, axis2=-1) - chance) / (total**2 - chance))
 
 
 def mcc(tables: Tables) -> Tables:
+    """Matthews' correlation: Pearson's, between indicators of the true class and of the called one."""
     total, truth, called = tables.sum((-2, -1)), tables.sum(-1), tables.sum(-2)
     covariance = total * np.trace(tables, axis1=-2, axis2=-1) - (truth * called).sum(-1)
     spreads = [(margin * (total[..., None] - margin)).sum(-1) for margin in (truth, called)]
@@ -73,26 +76,26 @@ class Confusion:
         self.design, self.cell = design.pooled(positive.view(np.uint8) * np.uint8(2) + called, 4)
         self.table = np.bincount(self.cell, self.design.mass, minlength=4).reshape(2, 2)
         self.level = level
-        # Any row of a class could have fallen in either of its cells.
-        self._heaviest = heaviest_weight(design, ~positive), heaviest_weight(design, positive)
+        # Equal weights, and clusters of one row, change no interval.
+        self._design = self.design.as_simple() if self.design.is_simple() else self.design
+        self._table = np.bincount(self.cell, self._design.mass, minlength=4).reshape(2, 2)
+        self._shares: dict[str, list[Estimate]] = {}
 
     def measure(self, metric: str) -> list[Estimate]:
         """One metric by each of its methods, the primary one first."""
         if metric in _CELLS:
             return [Estimate(metric, value=float(self.table.flat[_CELLS[metric]]))]
         if metric in _SHARES:
-            hit, among, empty = _SHARES[metric]
-            of_hit, of_miss = (max(self._heaviest[c // 2] for c in cells) for cells in (hit, {*among} - {*hit}))
-            return proportion(metric, *self._rows(metric), self.design, self.level, empty, (of_hit, of_miss))
+            return list(self._share(metric))
         if metric == "f1":
             return [self._f1()]
         textbook = self._ratio(metric) if metric in _RATIOS else self._agreement(metric)
         if self._large or textbook.value is None:
             return [textbook]
-        return _led_by_mover(textbook, self._ratio_limits(metric) if metric in _RATIOS else self._limits(metric))
+        return self._led_by_mover(textbook, self._ratio_limits(metric) if metric in _RATIOS else self._limits(metric))
 
     def predictive_values(self, prevalence: float) -> list[Estimate]:
-        """PPV and NPV where the given share is positive: Bayes' rule on the likelihood ratios."""
+        """PPV and NPV where the given share is positive: Bayes' rule (Mercaldo and others 2007)."""
 
         def predictive(metric: str, *ratios: float | None) -> Floats:
             with np.errstate(all="ignore"):
@@ -111,7 +114,7 @@ class Confusion:
                 estimates.append(textbook)
             else:
                 _, lower, upper = predictive(metric, observed, *self._ratio_limits(ratio))
-                estimates += _led_by_mover(textbook, (lower, upper))
+                estimates += self._led_by_mover(textbook, (lower, upper))
         return estimates
 
     def as_level(self, share: Estimate) -> Level:
@@ -122,6 +125,31 @@ class Confusion:
         influence = (hit - share.value) * among
         return Level.of(share, share.std_error**2, self.design.observations(among), self.design, influence, among)
 
+    def _share(self, metric: str) -> list[Estimate]:
+        if metric not in self._shares:
+            self._shares[metric] = proportion(
+                metric, *self._rows(metric), self._design, self.level, _SHARES[metric][2], self._unit_masses(metric)
+            )
+        return self._shares[metric]
+
+    def _unit_masses(self, share: str) -> tuple[float, float]:
+        """The mass of one more unit of misses, and of hits. Any unit of a class could fall in either of its cells."""
+        positive = self.cell >= _FN
+        if share == "prevalence":
+            return class_unit_masses(positive, self._design)
+
+        def unit_mass(cells: set[int]) -> float:
+            classes = {cell >= _FN for cell in cells}
+            return self._design.unit_mass(None if len(classes) > 1 else positive == classes.pop())
+
+        hits, among = (set(cells) for cells in _SHARES[share][:2])
+        return unit_mass(among - hits), unit_mass(hits)
+
+    def _exact(self, share: str) -> Estimate:
+        """The share with an interval that does not fall short of its level, as Wilson's can."""
+        primary, *others = self._share(share)
+        return others[0] if primary.method == "wilson" and others else primary
+
     def _rows(self, share: str) -> tuple[Bools, Bools]:
         """The pooled rows that count towards a share, and those among which it is taken."""
         hit, among = (np.array([cell in cells for cell in range(4)])[self.cell] for cells in _SHARES[share][:2])
@@ -129,9 +157,9 @@ class Confusion:
 
     def _f1(self) -> Estimate:
         # F1 rises with TP / (TP + FP + FN), which is a plain proportion, so it inherits that interval.
-        share, *exact = self.measure("jaccard")
+        share = self._share("jaccard")[0]
         if any(wilson_overreaches(share, bound, self.level) for bound in share.interval or ()):
-            share = exact[0]
+            share = self._exact("jaccard")
         value, lower, upper = (None if j is None else 2 * j / (1 + j) for j in (share.value, share.lower, share.upper))
         std_error = None if share.std_error is None else 2 * share.std_error / (1 + (share.value or 0)) ** 2
         return Estimate(
@@ -139,6 +167,7 @@ class Confusion:
         )
 
     def _ratio(self, metric: str) -> Estimate:
+        """The Wald interval on the log scale (Simel and others 1991; for the odds ratio, Woolf 1955)."""
         value, std_error = self._delta(_RATIOS[metric])
         estimate = Estimate(metric, method="woolf" if metric == "odds_ratio" else "log_ratio", value=value)
         if not math.isfinite(value):
@@ -149,6 +178,7 @@ class Confusion:
         return estimate.with_(std_error=std_error, lower=value / factor, upper=value * factor)
 
     def _agreement(self, metric: str) -> Estimate:
+        """The Wald interval on Fisher's z scale, with the variance by the delta method."""
         value, std_error = self._delta(_AGREEMENTS[metric])
         estimate = Estimate(metric, method="delta_fisher", value=value)
         if not math.isfinite(value):
@@ -161,35 +191,37 @@ class Confusion:
     @property
     def _large(self) -> bool:
         """Whether the large-sample intervals can be trusted."""
-        return self.design.simple and self.table.min() >= _SPARSE_CELL
+        return self._design.simple and self._table.min() >= _SPARSE_CELL
 
     @cached_property
     def _parts(self) -> tuple[list[Share], Floats]:
         """The three shares that fix the table, each with its exact interval, and their correlation."""
         shares, influence = [], []
         for metric in ("sensitivity", "fpr", "prevalence"):
-            found = self.measure(metric)[-1]
             hit, among = self._rows(metric)
-            shares.append(Share(found.value or 0.0, *(found.interval or (math.nan, math.nan))))
+            shares.append(Share.of(self._exact(metric)))
             influence.append((hit - shares[-1].value) * among)
-        if self.design.simple:
+        if self._design.simple:
             return shares, np.eye(3)
-        covariance = self.design.covariance(np.array(influence))
+        covariance = self._design.covariance(np.array(influence))
         spread = np.sqrt(covariance.diagonal())
         correlation = np.divide(covariance, np.outer(spread, spread), np.eye(3), where=np.outer(spread, spread) > 0)
         return shares, correlation
 
     def _ratio_limits(self, metric: str) -> tuple[float, float]:
+        """MOVER (Zou and Donner 2008) for a ratio of the two classes' rates, or of their odds."""
         (sensitivity, fpr, _), correlation = self._parts
         if metric == "lr_negative":
             sensitivity, fpr = sensitivity.complement, fpr.complement
         if metric == "odds_ratio":
-            if not self.table.all():
+            if not self._table.all():
                 return math.nan, math.nan
             sensitivity, fpr = sensitivity.odds, fpr.odds
         return ratio_limits(sensitivity, fpr, correlation[0, 1])
 
     def _limits(self, metric: str) -> tuple[float, float]:
+        """MOVER for MCC or kappa, as a function of sensitivity, false-positive rate and prevalence."""
+
         def of_shares(shares: Floats) -> Floats:
             sensitivity, fpr, prevalence = shares.T
             rates = np.array([[1 - fpr, fpr], [1 - sensitivity, sensitivity]])
@@ -197,33 +229,32 @@ class Confusion:
 
         lower, upper = function_limits(of_shares, *self._parts)
         # Near 1 the shortfall is proportional to the errors, and a few errors add up as counts do, not in squares.
-        right = self.measure("accuracy")[-1]
+        right = self._exact("accuracy")
         if right.value is not None and right.upper is not None and right.value < 1 and math.isfinite(upper):
-            shortfall = 1 - float(_AGREEMENTS[metric](self.table))
+            shortfall = 1 - float(_AGREEMENTS[metric](self._table))
             upper = max(upper, 1 - shortfall * (1 - right.upper) / (1 - right.value))
         return max(lower, -1), min(upper, 1)
 
     @property
     def _critical(self) -> float:
-        return critical_value(self.level, math.inf if self.design.simple else self.design.units() - 1)
+        return critical_value(self.level, math.inf if self._design.simple else self._design.units() - 1)
 
     def _delta(self, formula: Callable[[Tables], Tables]) -> tuple[float, float]:
         """A smooth function of the table, with its standard error by the delta method."""
         # An imaginary step gives the derivative to full precision, with no formula to get wrong.
-        step = 1e-30 * self.table.sum()
+        step = 1e-30 * self._table.sum()
         with np.errstate(all="ignore"):
-            value = float(formula(self.table))
-            gradient = formula(self.table + 1j * step * np.eye(4).reshape(4, 2, 2)).imag / step
+            value = float(formula(self._table))
+            gradient = formula(self._table + 1j * step * np.eye(4).reshape(4, 2, 2)).imag / step
         if not math.isfinite(value) or not np.isfinite(gradient[self.cell]).all():
             return value, math.nan
-        variance = self.design.variance(gradient[self.cell])
+        variance = self._design.variance(gradient[self.cell])
         # The published formulas for independent rows divide by n, not n - 1.
-        return value, math.sqrt(variance * (1 - 1 / self.design.units()) if self.design.simple else variance)
+        return value, math.sqrt(variance * (1 - 1 / self._design.units()) if self._design.simple else variance)
 
-
-def _led_by_mover(textbook: Estimate, limits: tuple[float, float]) -> list[Estimate]:
-    if not all(map(math.isfinite, limits)):
-        # The textbook interval must not become primary just where it is least to be trusted.
-        reason = textbook.note or "No interval: a class has too few independent cases."
-        return [textbook.with_(lower=None, upper=None, note=reason)]
-    return [textbook.with_(method=_MOVER, lower=limits[0], upper=limits[1], note=""), textbook.with_(primary=False)]
+    def _led_by_mover(self, textbook: Estimate, limits: tuple[float, float]) -> list[Estimate]:
+        if not all(map(math.isfinite, limits)):
+            # The textbook interval must not become primary just where it is least to be trusted.
+            reason = textbook.note or self._exact("sensitivity").note or self._exact("fpr").note or _NO_LIMIT
+            return [textbook.with_(lower=None, upper=None, note=reason)]
+        return [textbook.with_(method=_MOVER, lower=limits[0], upper=limits[1], note=""), textbook.with_(primary=False)]

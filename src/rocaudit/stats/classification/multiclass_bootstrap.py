@@ -14,7 +14,9 @@ from rocaudit.stats.bootstrap.resampling import Resampling, Units, resample
 from rocaudit.stats.classification.confusion import Tables
 from rocaudit.stats.classification.multiclass import auc_summaries, table_summaries
 from rocaudit.stats.design import Design
-from rocaudit.stats.intervals.proportions import clopper_pearson_interval, df_shrinkage
+from rocaudit.stats.distributions import df_shrinkage
+from rocaudit.stats.intervals.added_unit import ADDED_TO_MEAN, FEW_SITES, FEWEST_SITES, SINGLE_UNIT, Uncertainty
+from rocaudit.stats.intervals.proportions import clopper_pearson_interval
 from rocaudit.stats.sorting import canonical_order, sort_descending
 
 # Blocks of draws to one model's tables, shaped (blocks, classes, classes, lanes).
@@ -32,45 +34,67 @@ class Resampled:
 
     value: float
     replicates: Floats
+    # Of clustered or unequally weighted rows.
+    design: Design | None = None
 
     def __sub__(self, other: "Resampled") -> "Resampled":
-        return Resampled(self.value - other.value, self.replicates - other.replicates)
+        return Resampled(self.value - other.value, self.replicates - other.replicates, self.design)
 
     def percentile(self, metric: str, level: float, test: bool = False) -> Estimate:
         if not math.isfinite(self.value):
             return Estimate(metric, method=_METHOD, note="Not estimable: too few classes occur or are called.")
         if not len(self.replicates):
-            note = "No interval: it rests on a single independent case."
-            return Estimate(metric, method=_METHOD, value=self.value, note=note)
+            return Estimate(metric, method=_METHOD, value=self.value, note=SINGLE_UNIT)
+        if self.design and self.design.sites and self.design.units() < FEWEST_SITES:
+            return Estimate(metric, method=_METHOD, value=self.value, note=FEW_SITES)
         return bootstrap_estimate(metric, self.value, self.replicates, level, test=test)
 
     def estimates(self, metric: str, level: float, units: int, balanced_size: float) -> list[Estimate]:
         """The primary interval, then the percentile one, which passes too many models where errors are few.
 
-        The primary one treats the summary as a proportion of as many rows as would give its bootstrap variance.
+        For independent rows the primary one treats the summary as a proportion of as many rows as would give its
+        bootstrap variance, after Korn and Graubard (1998). Clusters and weights get the limits with one more unit.
         """
         percentile = self.percentile(metric, level)
         kept = self.replicates[np.isfinite(self.replicates)]
         constant = len(kept) > 0 and len(kept) == len(self.replicates) and np.ptp(kept) < 1e-12
-        if not (percentile.interval or constant):
+        few_sites = self.design and self.design.sites and units < FEWEST_SITES
+        if few_sites or not (percentile.interval or constant):
             return [percentile]
         low = -1 if metric in _FROM_MINUS_ONE else 0
         share, variance = (self.value - low) / (1 - low), ((percentile.std_error or 0) / (1 - low)) ** 2
-        size = share * (1 - share) / variance if variance and 0 < share < 1 else math.inf
-        # A few errors say little of the variance, and none of them may have fallen in a small class.
-        if math.isinf(size) or size * min(share, 1 - share) < _FEW_ERRORS:
-            size = min(size, balanced_size)
-        size *= df_shrinkage(units, level)
-        lower, upper = (low + (1 - low) * end for end in clopper_pearson_interval(share * size, size, level))
-        note = "" if constant else percentile.note
-        primary = percentile.with_(method="bootstrap_effective", lower=lower, upper=upper, note=note)
+        if self.design:
+            method = "bootstrap_site" if self.design.sites else "bootstrap_added_unit"
+            ends = _uncertainty(variance, 1 / balanced_size, self.design).limits(share, level)
+        else:
+            method, ends = "bootstrap_effective", _effective_limits(share, variance, units, balanced_size, level)
+        lower, upper = (low + (1 - low) * end for end in ends)
+        primary = percentile.with_(method=method, lower=lower, upper=upper, note="" if constant else percentile.note)
         return [primary, percentile.with_(primary=False)]
 
 
+def _effective_limits(share: float, variance: float, rows: int, balanced: float, level: float) -> tuple[float, float]:
+    size = share * (1 - share) / variance if variance and 0 < share < 1 else math.inf
+    # A few errors say little of the variance, and none of them may have fallen in a small class.
+    if math.isinf(size) or size * min(share, 1 - share) < _FEW_ERRORS:
+        size = min(size, balanced)
+    size *= df_shrinkage(rows, level)
+    return clopper_pearson_interval(share * size, size, level)
+
+
+def _uncertainty(bootstrap_variance: float, unit_share: float, design: Design) -> Uncertainty:
+    """The bootstrap's variance is short by the factor (k − 1)/k for k equal units, as the plain sandwich is."""
+    if not design.sites:
+        return Uncertainty(bootstrap_variance / (1 - 1 / design.units()), (ADDED_TO_MEAN * unit_share,) * 2)
+    df = design.site_variance(np.zeros(design.rows), [None])[1]
+    return Uncertainty(bootstrap_variance * (df + 1) / df, (unit_share, unit_share), df)
+
+
 def balanced_size(truth: Ints, design: Design) -> float:
-    """As many equal rows as would give a plain mean over these classes its variance."""
-    sizes = [design.effective_units(truth == code) for code in np.flatnonzero(np.bincount(truth))]
-    return len(sizes) ** 2 / sum(1 / size for size in sizes) if sizes else 0.0
+    """As many equal units as would give a plain mean over these classes its variance."""
+    classes = (truth == code for code in np.flatnonzero(np.bincount(truth)))
+    unit_shares = [design.unit_mass(rows) / design.total(rows) for rows in classes]
+    return len(unit_shares) ** 2 / sum(unit_shares) if unit_shares else 0.0
 
 
 def bootstrap_calls(
@@ -163,5 +187,6 @@ def _resampled(
     values = statistic(once)[0, :, 0]
     del once
     replicates = resample(units, statistic, resampling, stream) if design.units() > 1 else np.empty((len(values), 0))
-    found = (Resampled(float(value), row) for value, row in zip(values, replicates, strict=True))
+    complex_design = None if design.is_simple() else design
+    found = (Resampled(float(value), row, complex_design) for value, row in zip(values, replicates, strict=True))
     return [{metric: next(found) for metric in _without_rows(summarise)} for _ in models]

@@ -7,6 +7,7 @@ import numpy as np
 from rocaudit.array_types import Bools, Floats
 from rocaudit.model.estimate import Estimate
 from rocaudit.stats.design import Design
+from rocaudit.stats.intervals.added_unit import class_unit_masses
 from rocaudit.stats.intervals.bounded_mean import bounded_mean
 
 
@@ -22,6 +23,7 @@ class DecisionCurve:
         cells = 2 * len(self.thresholds) + 2
         self._cell = reached * np.uint8(2) + positive
         self._design = design
+        self._unit_masses = class_unit_masses(positive, design)
         # Pooling small clusters by cell would save nothing, and needs an array of clusters times cells.
         if design.cluster is None or (int(design.cluster.max()) + 1) * cells <= design.rows:
             self._design, self._cell = design.pooled(self._cell, cells)
@@ -42,6 +44,19 @@ class DecisionCurve:
         """Against treating everyone, from which it differs only in the rows that it leaves untreated."""
         return self._mean("net_benefit_gain", -self._worth(threshold), ~self._treated(threshold), level)
 
+    def over_default(self, threshold: float, level: float) -> Estimate:
+        """Against the better of treating everyone and no one, which is the smaller of the two gains.
+
+        Each limit is the smaller of theirs. The lower one clears a goal only if both gains do, so it needs no
+        adjustment for there being two, and the data never have to say which default is the better.
+        """
+        gains = self.net_benefit(threshold, level), self.gain(threshold, level)
+        smaller = min(gains, key=lambda gain: gain.value or 0).with_(metric="net_benefit_over_default")
+        if gains[0].interval is None or gains[1].interval is None:
+            return smaller.with_(lower=None, upper=None, note=gains[0].note or gains[1].note)
+        lower, upper = np.minimum(gains[0].interval, gains[1].interval)
+        return smaller.with_(lower=lower, upper=upper)
+
     def _treated(self, threshold: float) -> Bools:
         return np.asarray(self._reached > self.thresholds.index(threshold))
 
@@ -49,7 +64,8 @@ class DecisionCurve:
         return np.where(self._positive, 1.0, -threshold / (1 - threshold))
 
     def _mean(self, metric: str, worth: Floats, counted: Bools, level: float) -> Estimate:
-        values, shares = worth * counted, self._shares * counted
-        mean, rarer = float((shares * worth).sum()), float(min(shares[::2].sum(), shares[1::2].sum()))
-        limits = float(worth.min()), float(worth.max())
-        return bounded_mean(metric, mean, (values - mean)[self._cell], limits, rarer, self._design, level)
+        values, mean = worth * counted, float((self._shares * counted * worth).sum())
+        # The first two cells hold a negative and a positive, and each class lies at one limit.
+        low, high = (0, 1) if worth[0] < worth[1] else (1, 0)
+        limits, unit_masses = (float(worth[low]), float(worth[high])), (self._unit_masses[low], self._unit_masses[high])
+        return bounded_mean(metric, mean, (values - mean)[self._cell], limits, self._design, level, unit_masses)

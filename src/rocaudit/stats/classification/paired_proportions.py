@@ -8,48 +8,61 @@ from scipy import special
 from rocaudit.array_types import Bools
 from rocaudit.model.estimate import Estimate
 from rocaudit.stats.design import Design
-from rocaudit.stats.distributions import critical_value, two_sided_p
-from rocaudit.stats.intervals.heavy_rows import heaviest_weight, unseen_mass
-from rocaudit.stats.intervals.proportions import capped_size, df_shrinkage
+from rocaudit.stats.distributions import critical_value
+from rocaudit.stats.intervals.added_unit import Uncertainty
+from rocaudit.stats.intervals.mover import Share, difference_limits, with_recovered_test
 from rocaudit.stats.roc.auc import edge_of
 
 
 def paired_difference(metric: str, first: Bools, second: Bools, among: Bools, design: Design, level: float) -> Estimate:
     """Among the given rows, the share that the first gets right minus the share that the second does."""
-    heaviest = heaviest_weight(design, among)
     design, cell = design.pooled((first.view(np.uint8) + np.uint8(2) - second) * among, 4)
-    inside, advantage = cell > 0, np.array([0.0, -1, 0, 1])[cell]
-    first_only, second_only, size = (design.total(rows) for rows in (advantage > 0, advantage < 0, inside))
-    estimate = Estimate(metric, method="tango" if design.simple else "tango_effective")
-    if design.units(inside) < (1 if design.simple else 2):
+    inside, discordant = cell > 0, (cell == 3, cell == 1)
+    if design.is_simple(inside):
+        design = design.as_simple()
+    first_only, second_only, size = (design.total(rows) for rows in (*discordant, inside))
+    estimate = Estimate(metric, method="tango" if design.simple else "mover_discordant")
+    if not size:
         return estimate.with_(note="Not estimable: the class has too few independent cases.")
-    value, discordant = (first_only - second_only) / size, (first_only + second_only) / size
+    value = (first_only - second_only) / size
     estimate = estimate.with_(value=value, numerator=first_only - second_only, denominator=size)
+    if not design.simple:
+        return _by_discordant_shares(estimate, discordant, inside, design, level)
 
-    critical = critical_value(level)
-    if design.simple:
-        variance = (discordant - value**2) / size
-        lower, upper = tango_interval(first_only, second_only, size, critical)
-        p_value = 1.0
-        if first_only != second_only:
-            p_value = 2 * float(special.betainc(max(first_only, second_only), min(first_only, second_only) + 1, 0.5))
-        return estimate.with_(std_error=math.sqrt(variance), lower=lower, upper=upper, p_value=p_value)
+    variance = ((first_only + second_only) / size - value**2) / size
+    lower, upper = tango_interval(first_only, second_only, size, critical_value(level))
+    return estimate.with_(
+        std_error=math.sqrt(variance), lower=lower, upper=upper, p_value=mcnemar_exact_p(first_only, second_only)
+    )
 
-    variance = design.variance((advantage - value) * inside / size)
-    kish = design.effective_units(inside)
-    # The variance rests on the units in which the models disagree, so those are the events.
-    events = design.effective_units(advantage != 0)
-    shrink = capped_size(discordant - value**2, variance, events / kish, kish, design.observations(inside)) / size
-    shrink *= df_shrinkage(design.units(inside), level)
-    lower, upper = tango_interval(first_only * shrink, second_only * shrink, size * shrink, critical)
-    p_value = two_sided_p(value * math.sqrt(size * shrink / discordant)) if discordant else 1.0
-    if heaviest:
-        # Heavy rows that the sample missed could all favour the other model.
-        unseen = unseen_mass(heaviest, level)
-        lower = min(lower, (first_only - unseen) / (size - second_only + unseen))
-        upper = max(upper, (unseen - second_only) / (size - first_only + unseen))
-        p_value = max(p_value, math.exp(-max(first_only, second_only) / heaviest))
-    return estimate.with_(std_error=math.sqrt(variance), lower=lower, upper=upper, p_value=p_value)
+
+def _by_discordant_shares(
+    estimate: Estimate, discordant: tuple[Bools, Bools], among: Bools, design: Design, level: float
+) -> Estimate:
+    """MOVER on the share that only the first gets right, and the share that only the second does.
+
+    MOVER on the two whole proportions would have no width for models that happen to agree on every row.
+    """
+    size = design.total(among)
+    shares, influence = [], []
+    for rows in discordant:
+        share = design.total(rows) / size
+        influence.append((rows - share) * among / size)
+        uncertainty = Uncertainty.of_mean(influence[-1], among, design)
+        if uncertainty.note:
+            return estimate.with_(note=uncertainty.note)
+        shares.append(Share(share, *uncertainty.limits(share, level)))
+    (first, across), (_, second) = design.covariance(np.array(influence))
+    correlation = across / math.sqrt(first * second) if first * second > 0 else 0.0
+    lower, upper = difference_limits(shares[0], shares[1], correlation)
+    std_error = math.sqrt(max(first + second - 2 * across, 0))
+    return with_recovered_test(estimate.with_(std_error=std_error, lower=lower, upper=upper), level)
+
+
+def mcnemar_exact_p(first_only: float, second_only: float) -> float:
+    """McNemar's exact test: twice the binomial tail of the discordant rows, if each is a toss of a fair coin."""
+    fewer, more = sorted((first_only, second_only))
+    return 1.0 if fewer == more else 2 * float(special.betainc(more, fewer + 1, 0.5))
 
 
 def tango_interval(first_only: float, second_only: float, size: float, critical: float) -> tuple[float, float]:

@@ -1,4 +1,7 @@
-"""Intervals for functions of several proportions, recovered from the interval of each (MOVER)."""
+"""Intervals for functions of several estimates, recovered from the interval of each.
+
+This is the method of variance estimates recovery, MOVER (Zou and Donner 2008).
+"""
 
 import math
 from collections.abc import Callable, Sequence
@@ -7,6 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from rocaudit.array_types import Floats
+from rocaudit.model.estimate import Estimate
+from rocaudit.stats.distributions import critical_value, two_sided_p
 
 
 class Share(NamedTuple):
@@ -16,6 +21,10 @@ class Share(NamedTuple):
     lower: float
     upper: float
 
+    @classmethod
+    def of(cls, estimate: Estimate) -> "Share":
+        return cls(estimate.value or 0.0, *(estimate.interval or (math.nan, math.nan)))
+
     @property
     def complement(self) -> "Share":
         return Share(1 - self.value, 1 - self.upper, 1 - self.lower)
@@ -23,6 +32,28 @@ class Share(NamedTuple):
     @property
     def odds(self) -> "Share":
         return Share(*(share / (1 - share) if share != 1 else math.inf for share in self))
+
+
+def difference_limits(first: Share, second: Share, correlation: float) -> tuple[float, float]:
+    """The difference ∓ √(a² + b² − 2rab), where a and b reach from each share to its limit on that side."""
+
+    def reach(a: float, b: float) -> float:
+        return math.sqrt(max(a * a + b * b - 2 * correlation * a * b, 0))
+
+    difference = first.value - second.value
+    return (
+        max(difference - reach(first.value - first.lower, second.upper - second.value), -1),
+        min(difference + reach(first.upper - first.value, second.value - second.lower), 1),
+    )
+
+
+def with_recovered_test(difference: Estimate, level: float) -> Estimate:
+    """Test for no difference with the standard error that the limit towards zero implies, so that the two agree."""
+    if difference.value is None or difference.interval is None:
+        return difference
+    reach = abs(difference.value - difference.interval[0 if difference.value > 0 else 1])
+    statistic = critical_value(level) * difference.value / reach if reach else 0.0
+    return difference.with_(statistic=statistic, p_value=two_sided_p(statistic))
 
 
 def ratio_limits(top: Share, bottom: Share, correlation: float) -> tuple[float, float]:

@@ -9,12 +9,12 @@ from rocaudit.array_types import Bools, Floats
 from rocaudit.model.estimate import Estimate
 from rocaudit.stats.design import Design
 from rocaudit.stats.distributions import critical_value
-from rocaudit.stats.intervals.heavy_rows import heaviest_weight, unseen_mass
-
-_FEW_EVENTS = 5
+from rocaudit.stats.distributions import df_shrinkage as df_shrinkage
+from rocaudit.stats.intervals.added_unit import Uncertainty, class_unit_masses, method_for
 
 
 def wilson_interval(share: float, size: float, critical: float) -> tuple[float, float]:
+    """Wilson's score interval (Newcombe 1998, method 3): each p with (share − p)² ≤ critical² p(1 − p)/size."""
     pull = critical**2 / size
     centre = (share + pull / 2) / (1 + pull)
     half = math.sqrt(pull * (share * (1 - share) + pull / 4)) / (1 + pull)
@@ -22,6 +22,7 @@ def wilson_interval(share: float, size: float, critical: float) -> tuple[float, 
 
 
 def clopper_pearson_interval(hits: float, size: float, level: float) -> tuple[float, float]:
+    """Clopper and Pearson's exact interval (Newcombe 1998, method 5), as beta quantiles. Counts may be fractions."""
     tail = (1 - level) / 2
     return (
         float(special.betaincinv(hits, size - hits + 1, tail)) if hits > 0 else 0.0,
@@ -63,16 +64,19 @@ def proportion(
     design: Design,
     level: float,
     empty: str,
-    heaviest: tuple[float, float] | None = None,
+    unit_masses: tuple[float, float] | None = None,
 ) -> list[Estimate]:
     """The share of `among` that is also `hit`, by each valid method, the primary one first.
 
-    `empty` says what is lacking when no row is among them. `heaviest` is the largest weight that a hit, and a
-    miss, could have had; by default both are the largest among the rows.
+    `empty` says what is lacking when no row is among them. `unit_masses` are those of one more unit of misses and
+    of hits, where the rows among them do not show these: a PPV with no false positive has no negative's weight.
     """
+    if design.is_simple(among, unit_masses):
+        design = design.as_simple()
     hits, size = design.total(hit & among), design.total(among)
-    method = "wilson" if design.simple else "korn_graubard"
-    counted = Estimate(metric, method=method, numerator=hits, denominator=size)
+    counted = Estimate(
+        metric, method="wilson" if design.simple else method_for(design), numerator=hits, denominator=size
+    )
     if not size:
         return [counted.with_(note=f"Not estimable: there are no {empty}.")]
     share = hits / size
@@ -82,34 +86,35 @@ def proportion(
         wilson = wilson_interval(share, size, critical_value(level))
         return [counted.with_(lower=wilson[0], upper=wilson[1]), as_exact(counted, level)]
 
+    influence = (hit - share) * among / size
+    uncertainty = Uncertainty.of_mean(influence, among, design, unit_masses)
     if design.units(among) < 2:
-        return [counted.with_(value=share, note="No interval: it rests on a single independent case.")]
-    variance = design.variance((hit - share) * among / size)
-    kish, rows = design.effective_units(among), design.observations(among)
-    effective = capped_size(share * (1 - share), variance, min(share, 1 - share), kish, rows)
-    effective *= df_shrinkage(design.units(among), level)
-    lower, upper = clopper_pearson_interval(share * effective, effective, level)
-    unseen_hits, unseen_misses = (unseen_mass(w, level) for w in heaviest or (heaviest_weight(design, among),) * 2)
-    lower = min(lower, hits / (hits + unseen_misses)) if hits else 0.0
-    upper = max(upper, unseen_hits / (unseen_hits + size - hits)) if hits < size else 1.0
-    return [counted.with_(value=share, std_error=math.sqrt(variance), lower=lower, upper=upper)]
+        return [counted.with_(value=share, note=uncertainty.note)]
+    lower, upper = uncertainty.limits(share, level)
+    primary = counted.with_(
+        value=share, std_error=math.sqrt(uncertainty.variance), lower=lower, upper=upper, note=uncertainty.note
+    )
+    variance = design.variance(influence) if design.sites else uncertainty.variance
+    lower, upper = korn_graubard_interval(share, variance, design.observations(among), design.units(among), level)
+    published = counted.with_(
+        method="korn_graubard", primary=False, value=share, std_error=math.sqrt(variance), lower=lower, upper=upper
+    )
+    return [primary, published]
+
+
+def korn_graubard_interval(share: float, variance: float, rows: int, units: int, level: float) -> tuple[float, float]:
+    """Korn and Graubard's (1998) interval: Clopper and Pearson's on an effective size, which is at most the rows.
+
+    That size is p(1 − p)/variance, times the squared ratio of Student's t on rows − 1 to that on units − 1.
+    """
+    size = float(rows)
+    if variance > 0 and 0 < share < 1:
+        t_ratio = critical_value(level, rows - 1) / critical_value(level, units - 1)
+        size = min(size, share * (1 - share) / variance * t_ratio**2)
+    return clopper_pearson_interval(share * size, size, level)
 
 
 def class_rate(metric: str, positive: Bools, design: Design, level: float, empty: str = "rows") -> list[Estimate]:
     """The share of all rows that are positive."""
     pooled, cell = design.pooled(positive.view(np.uint8), 2)
-    return proportion(metric, cell == 1, cell >= 0, pooled, level, empty)
-
-
-def capped_size(unit_variance: float, variance: float, rarer_share: float, kish: float, rows: float) -> float:
-    """How many independent, equal rows would give this variance.
-
-    Where events are few the design-based variance is unreliable, so whole units count at most once.
-    """
-    cap = kish if variance <= 0 or kish * rarer_share < _FEW_EVENTS else rows
-    return min(cap, unit_variance / variance) if variance > 0 and unit_variance > 0 else cap
-
-
-def df_shrinkage(units: float, level: float) -> float:
-    """The factor on an effective size that allows for a variance estimated from so few units."""
-    return (critical_value(level) / critical_value(level, units - 1)) ** 2
+    return proportion(metric, cell == 1, cell >= 0, pooled, level, empty, class_unit_masses(positive, design))

@@ -8,6 +8,7 @@ from rocaudit.array_types import Bools, Floats
 from rocaudit.model.estimate import Estimate
 from rocaudit.stats.design import Design
 from rocaudit.stats.distributions import two_sided_p
+from rocaudit.stats.intervals.added_unit import class_unit_masses
 from rocaudit.stats.intervals.bounded_mean import METHOD, bounded_mean
 
 NO_ROWS = "Not estimable: there are no rows."
@@ -33,7 +34,7 @@ def observed_over_expected(positive: Bools, probability: Floats, design: Design,
         return Estimate(metric, method=METHOD, note="Not estimable: no positives are expected.").with_(**counts)
     deviations = probability * (-observed / expected)
     deviations += positive
-    rate = bounded_mean(metric, observed, deviations, (0, 1), min(observed, 1 - observed), design, level)
+    rate = bounded_mean(metric, observed, deviations, (0, 1), design, level, class_unit_masses(positive, design))
     return rate.rescaled(metric, 1 / expected).with_(**counts)
 
 
@@ -42,7 +43,7 @@ def brier(positive: Bools, probability: Floats, design: Design, level: float) ->
     if not design.rows:
         return Estimate("brier", method=METHOD, note=NO_ROWS)
     losses = as_probability(probability) - positive
-    return _mean_loss("brier", np.square(losses, out=losses), 1.0, positive, design, level)
+    return _mean_loss("brier", np.square(losses, out=losses), 1.0, design, level)
 
 
 def log_loss(positive: Bools, probability: Floats, design: Design, level: float) -> Estimate:
@@ -54,17 +55,17 @@ def log_loss(positive: Bools, probability: Floats, design: Design, level: float)
     np.negative(np.log(losses, out=losses), out=losses)
     # The loss has no upper limit. That of a one-in-n surprise stands in, unless a worse one was seen.
     worst = max(float(losses.max()), math.log(design.observations() + 1))
-    return _mean_loss("log_loss", losses, worst, positive, design, level)
+    return _mean_loss("log_loss", losses, worst, design, level)
 
 
-def _mean_loss(metric: str, losses: Floats, worst: float, positive: Bools, design: Design, level: float) -> Estimate:
-    mean, prevalence = design.mean(losses), design.mean(positive)
+def _mean_loss(metric: str, losses: Floats, worst: float, design: Design, level: float) -> Estimate:
+    mean = design.mean(losses)
     losses -= mean
-    return bounded_mean(metric, mean, losses, (0, worst), min(prevalence, 1 - prevalence), design, level)
+    return bounded_mean(metric, mean, losses, (0, worst), design, level)
 
 
 def spiegelhalter(positive: Bools, probability: Floats, design: Design) -> Estimate:
-    """The test that the Brier score is what the probabilities themselves predict."""
+    """Spiegelhalter's (1986) test that the Brier score is what the probabilities themselves predict."""
     estimate = Estimate("spiegelhalter", method="spiegelhalter" if design.simple else "spiegelhalter_design")
     probability = as_probability(probability)
     lever = 1 - 2 * probability

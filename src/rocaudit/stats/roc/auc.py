@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from scipy import special
 
-from rocaudit.array_types import Bools
+from rocaudit.array_types import Bools, Floats
 from rocaudit.model.estimate import Estimate
 from rocaudit.stats.design import Design
 from rocaudit.stats.distributions import critical_value
-from rocaudit.stats.intervals.heavy_rows import gamma_limit, heaviest_weight, unseen_mass
+from rocaudit.stats.intervals.added_unit import ADDED_TO_AUC, FEW_SITES, FEWEST_SITES, Uncertainty
 from rocaudit.stats.roc.ranking import Ranking
 
 ONE_CLASS = "Not estimable: it needs both positives and negatives."
@@ -19,10 +19,6 @@ NO_VARIANCE = "No interval by this method: its variance is zero on these data."
 
 # Below this many expected errors in the smaller class, the logit interval alone covers too seldom.
 _FEW_ERRORS = 5
-# An error rate this many squared standard errors from zero is spread over enough clusters to trust its variance,
-_WELL_MEASURED = 15
-# once that is raised by this factor, since a few large clusters make it lean low.
-_CLUSTER_ALLOWANCE = 1.5
 # Far below any real variance, even of 10**15 counted rows, and far above rounding error.
 _ROUNDING_NOISE = 1e-31
 
@@ -36,26 +32,31 @@ class Auc:
     units: tuple[int, int]
     effective_units: tuple[float, float]
     clustered: bool = False
-    # The largest share of a class's mass that one weighted row holds.
-    heaviest_share: float = 0.0
+    # Of clustered or unequally weighted rows. Without it the rows of each class are a simple random sample.
+    uncertainty: Uncertainty | None = None
 
     @classmethod
     def of(cls, ranking: Ranking) -> "Auc":
         design, positive = ranking.design, ranking.positive
-        variance = design.variance(ranking.auc_influence(), positive) if ranking.has_both_classes else math.nan
-        return cls.under(design, positive, ranking.auc, variance)
+        if not ranking.has_both_classes:
+            return cls.under(design, positive, math.nan, math.nan)
+        influence = ranking.auc_influence()
+        return cls.under(design, positive, ranking.auc, design.variance(influence, positive), influence)
 
     @classmethod
-    def under(cls, design: Design, positive: Bools, value: float, variance: float) -> "Auc":
+    def under(
+        cls, design: Design, positive: Bools, value: float, variance: float, influence: Floats | None = None
+    ) -> "Auc":
+        """`influence` may be left out for independent, equal rows, or where a class is absent."""
+        if variance < _ROUNDING_NOISE or (value in (0, 1) and variance > 0):
+            variance = 0.0
         return cls(
             value,
-            0.0 if variance < _ROUNDING_NOISE or (value in (0, 1) and variance > 0) else variance,
+            variance,
             (design.units(positive), design.units(~positive)),
             (design.effective_units(positive), design.effective_units(~positive)),
             clustered=design.cluster is not None,
-            heaviest_share=0.0
-            if design.weight is None
-            else max(_heaviest_share(design, c) for c in (positive, ~positive)),
+            uncertainty=None if influence is None else _uncertainty(design, positive, variance, influence),
         )
 
     @property
@@ -63,7 +64,7 @@ class Auc:
         return "obuchowski" if self.clustered else "delong"
 
     @property
-    def obstacle(self) -> str:
+    def why_no_variance(self) -> str:
         """Why no interval can rest on the estimated variance, or else nothing."""
         if not min(self.units):
             return ONE_CLASS
@@ -71,16 +72,19 @@ class Auc:
             return TOO_FEW
         return "" if self.variance > 0 else NO_VARIANCE
 
+    obstacle = why_no_variance
+
     def wald(self, level: float) -> Estimate:
-        """The textbook interval, cut off at 0 and 1."""
-        if self.obstacle:
-            return self._estimate(self.wald_method, note=self.obstacle)
+        """The AUC ± z standard errors, cut off at 0 and 1 (DeLong and others 1988; with clusters, Obuchowski 1997)."""
+        if self.why_no_variance:
+            return self._estimate(self.wald_method, note=self.why_no_variance)
         half = critical_value(level) * math.sqrt(self.variance)
         return self._estimate(self.wald_method, max(self.value - half, 0), min(self.value + half, 1))
 
     def logit(self, level: float) -> Estimate:
-        if self.obstacle:
-            return self._estimate("delong_logit", note=self.obstacle)
+        """The same on the log-odds scale."""
+        if self.why_no_variance:
+            return self._estimate("delong_logit", note=self.why_no_variance)
         return self._estimate("delong_logit", *logit_interval(self.value, self.variance, critical_value(level)))
 
     @property
@@ -88,17 +92,19 @@ class Auc:
         return min(self.effective_units) * min(self.value, 1 - self.value) < _FEW_ERRORS
 
     def primary(self, level: float) -> Estimate:
-        """The logit interval, widened to Newcombe's where errors are few. docs/methods.md gives the evidence."""
+        """The logit interval, widened where the sample may lack its hard cases. docs/methods.md gives the evidence.
+
+        For independent rows it is widened to Newcombe's score interval where errors are few. With clusters or
+        weights it is always widened to the limits with one more unit.
+        """
+        if self.uncertainty:
+            return self._with_added_unit(self.uncertainty, level)
         logit = self.logit(level)
-        if not min(self.units):
+        if not min(self.units) or (logit.interval and not self.few_errors):
             return logit
-        margin = self._errors_with_unseen_rows(level)
-        alone = self._logit_for_few_clusters(level) if self.few_errors else logit
-        if alone and alone.interval and alone.interval[0] <= 1 - margin and alone.interval[1] >= margin:
-            return alone
         lower, upper = score_interval(self.value, *self.effective_units, critical_value(level))
         farthest = self._limit_away_from_chance(level)
-        lower, upper = min(lower, 1 - margin, farthest), max(upper, margin, farthest)
+        lower, upper = min(lower, farthest), max(upper, farthest)
         if logit.interval is None:
             return self._estimate("newcombe", lower, upper)
         return self._estimate("delong_logit_newcombe", min(lower, logit.interval[0]), max(upper, logit.interval[1]))
@@ -109,14 +115,20 @@ class Auc:
         others = [self.wald(level), self.logit(level)]
         return [primary, *(other.with_(primary=False) for other in others if other.method != primary.method)]
 
-    def _errors_with_unseen_rows(self, level: float) -> float:
-        """The error rate that the interval must reach, since heavy rows that the sample missed could rank by chance."""
-        unseen = unseen_mass(self.heaviest_share, level)
-        alone = unseen / (1 + unseen) / 2
-        if not (unseen and self.few_errors and self.variance > 0):
-            return alone
-        return max(
-            alone, min(gamma_limit(min(self.value, 1 - self.value), self.variance, self.heaviest_share / 2, level), 0.5)
+    def _with_added_unit(self, uncertainty: Uncertainty, level: float) -> Estimate:
+        """The outer limits of the logit interval and those with one more unit."""
+        lower, upper = uncertainty.limits(self.value, level)
+        if not uncertainty.note and 0 < self.value < 1:
+            logit = logit_interval(self.value, uncertainty.variance, critical_value(level, uncertainty.df))
+            lower, upper = min(lower, logit[0]), max(upper, logit[1])
+        return Estimate(
+            "auc",
+            method="logit_site_cr2" if uncertainty.sites else "logit_added_unit",
+            value=self.value,
+            std_error=math.sqrt(uncertainty.variance),
+            lower=lower,
+            upper=upper,
+            note=uncertainty.note,
         )
 
     def _limit_away_from_chance(self, level: float) -> float:
@@ -127,26 +139,17 @@ class Auc:
         fewest = float(special.betaincinv(errors, trials - errors + 1, 1 - level)) if errors else 0.0
         return 1 - fewest if self.value >= 0.5 else fewest
 
-    def _logit_for_few_clusters(self, level: float) -> Estimate | None:
-        """Newcombe's interval counts a cluster as one case, which wastes its rows where they are weakly correlated."""
-        if not self.clustered or self.obstacle or min(self.value, 1 - self.value) ** 2 < _WELL_MEASURED * self.variance:
-            return None
-        critical = critical_value(level, max(min(self.effective_units) - 1, 1))
-        return self._estimate(
-            "cluster_logit", *logit_interval(self.value, _CLUSTER_ALLOWANCE * self.variance, critical)
-        )
-
     def variance_at(self, truth: float) -> float:
-        """The variance carried to another AUC as the log-odds scale would, up to what a lopsided model has there."""
-        most = max(self.variance, lopsided_variance(truth, *self.effective_units))
+        """For independent rows, the variance carried to another AUC as the log-odds scale would carry it.
+
+        It is at most Hanley and McNeil's there. Where errors are few the sample's own variance is too often too
+        small, so it is at least Newcombe's.
+        """
+        most = max(self.variance, hanley_mcneil_variance(truth, *self.effective_units))
         if not self.variance > 0:
             return most
         carried = min(self.variance * (truth * (1 - truth) / (self.value * (1 - self.value))) ** 2, most)
-        # Clusters hold their error rate without the floor below, which would count each as one case.
-        if self.clustered or not self.few_errors:
-            return carried
-        # The sample's own variance is then too often too small, and one more heavy row would change it much.
-        return max(carried, newcombe_variance(truth, *self.effective_units)) + (self.heaviest_share / 2) ** 2
+        return max(carried, newcombe_variance(truth, *self.effective_units)) if self.few_errors else carried
 
     def _estimate(
         self, method: str, lower: float | None = None, upper: float | None = None, note: str = ""
@@ -159,9 +162,21 @@ class Auc:
         )
 
 
-def _heaviest_share(design: Design, among: Bools) -> float:
-    heaviest = heaviest_weight(design, among)
-    return heaviest and heaviest / design.total(among)
+def _uncertainty(design: Design, positive: Bools, variance: float, influence: Floats) -> Uncertainty | None:
+    """The unit that is added joins the class in which it has the larger share."""
+    if design.simple:
+        return None
+    classes = positive, ~positive
+    if design.units() == design.observations() and all(design.is_simple(rows) for rows in classes):
+        return None
+    added = ADDED_TO_AUC * max(design.unit_mass(rows) / design.total(rows) for rows in classes)
+    units = min(design.units(rows) for rows in classes)
+    if not design.sites:
+        return Uncertainty(variance, (added, added), note=TOO_FEW if units < 3 else "")
+    if units < FEWEST_SITES:
+        return Uncertainty(math.nan, (added, added), math.nan, FEW_SITES)
+    variance, df = design.site_variance(influence, classes)
+    return Uncertainty(variance, (added, added), df)
 
 
 def logit_interval(value: float, variance: float, critical: float) -> tuple[float, float]:
@@ -171,12 +186,13 @@ def logit_interval(value: float, variance: float, critical: float) -> tuple[floa
 
 
 def newcombe_variance(auc: float, positives: float, negatives: float) -> float:
+    """Newcombe's (2006) variance: Hanley and McNeil's, averaged over which class is the more spread."""
     size = (positives + negatives) / 2 - 1
     return auc * (1 - auc) * (1 + size * (1 - auc) / (2 - auc) + size * auc / (1 + auc)) / (positives * negatives)
 
 
-def lopsided_variance(auc: float, positives: float, negatives: float) -> float:
-    """Hanley and McNeil's variance with the smaller class as the more spread. Newcombe's is the mean of both ways."""
+def hanley_mcneil_variance(auc: float, positives: float, negatives: float) -> float:
+    """Hanley and McNeil's (1982) variance, for exponential scores, with the smaller class as the more spread."""
     low = min(auc, 1 - auc)
     fewer, more = (positives, negatives) if positives < negatives else (negatives, positives)
     return low * (1 - low) * (1 + (fewer - 1) * low / (1 + low) + (more - 1) * (1 - low) / (2 - low)) / (fewer * more)
@@ -193,8 +209,8 @@ def score_interval(auc: float, positives: float, negatives: float, critical: flo
 
     With classes of equal size it is Newcombe's own.
     """
-    below = lopsided_variance if auc >= 0.5 else newcombe_variance
-    above = lopsided_variance if auc <= 0.5 else newcombe_variance
+    below = hanley_mcneil_variance if auc >= 0.5 else newcombe_variance
+    above = hanley_mcneil_variance if auc <= 0.5 else newcombe_variance
     return (
         _score_limit(below, auc, positives, negatives, critical, 0.0),
         _score_limit(above, auc, positives, negatives, critical, 1.0),

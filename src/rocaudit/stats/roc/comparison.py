@@ -8,6 +8,7 @@ import numpy as np
 
 from rocaudit.model.estimate import Estimate
 from rocaudit.stats.distributions import critical_value, equality_test, two_sided_p, welch_df
+from rocaudit.stats.intervals.mover import Share, difference_limits, with_recovered_test
 from rocaudit.stats.roc.auc import NO_VARIANCE, ONE_CLASS, TOO_FEW, Auc
 from rocaudit.stats.roc.ranking import Ranking
 from rocaudit.stats.threads import in_threads
@@ -39,7 +40,7 @@ class AucDifference:
     @property
     def correlation(self) -> float:
         spread = math.sqrt(self.first.variance * self.second.variance)
-        return self.covariance / spread if spread > 0 and not self.obstacle else 0.0
+        return self.covariance / spread if spread > 0 and not self.why_no_variance else 0.0
 
     @property
     def variance_if_equal(self) -> float:
@@ -52,7 +53,8 @@ class AucDifference:
         return self.variance == 0 and abs(self.value) < 1e-14
 
     @property
-    def obstacle(self) -> str:
+    def why_no_variance(self) -> str:
+        """Why no test can rest on the difference's estimated variance, or else nothing."""
         if not min(self.first.units):
             return ONE_CLASS
         if self.alike:
@@ -62,28 +64,37 @@ class AucDifference:
         return "" if self.variance > 0 else NO_VARIANCE
 
     def wald(self, level: float) -> Estimate:
-        """DeLong's test and interval as the textbooks give them."""
+        """The test and interval of DeLong and others (1988) or, with clusters, of Obuchowski (1997)."""
         tested = self._tested(self.first.wald_method, self.variance, math.inf)
-        if self.obstacle:
+        if self.why_no_variance:
             return tested
         half = critical_value(level) * math.sqrt(self.variance)
         return tested.with_(lower=max(self.value - half, -1), upper=min(self.value + half, 1))
 
     def primary(self, level: float) -> Estimate:
-        """MOVER on the two primary intervals, with a t test on the variance that equal AUCs would have."""
-        tested = self._tested("mover", math.nan if self.obstacle else self.variance_if_equal, self.df)
+        """MOVER on the two primary intervals.
+
+        Independent rows get a t test on the variance that equal AUCs would have. With clusters or weights the
+        p-value is recovered from the interval.
+        """
         first, second = self.first.primary(level), self.second.primary(level)
         if first.interval is None or second.interval is None:
-            return tested
+            return Estimate("auc_difference", method="mover", value=self.value, note=first.note or second.note)
         lower, upper = mover_interval(first, second, self.correlation)
-        note = RANK_ALIKE if self.alike else self.obstacle and "No p-value: the difference's variance is not estimable."
-        return tested.with_(lower=lower, upper=upper, note=note)
+        if self.alike:
+            return self._tested("mover", math.nan, self.df).with_(lower=lower, upper=upper)
+        estimate = Estimate("auc_difference", method="mover", value=self.value, lower=lower, upper=upper)
+        if self.first.uncertainty:
+            return with_recovered_test(estimate.with_(std_error=math.sqrt(self.variance) or None), level)
+        if self.why_no_variance:
+            return estimate.with_(note="No p-value: the difference's variance is not estimable.")
+        return self._tested("mover", self.variance_if_equal, self.df).with_(lower=lower, upper=upper)
 
     def _tested(self, method: str, test_variance: float, df: float) -> Estimate:
-        estimate = Estimate("auc_difference", method=method, value=self.value, note=self.obstacle)
+        estimate = Estimate("auc_difference", method=method, value=self.value, note=self.why_no_variance)
         if self.alike:
             return estimate.with_(value=0.0, p_value=1.0)
-        if self.obstacle:
+        if self.why_no_variance:
             return estimate
         std_error = math.sqrt(self.variance)
         statistic = self.value / math.sqrt(test_variance)
@@ -96,17 +107,21 @@ class PairedAucs:
     def __init__(self, rankings: Sequence[Ranking], jobs: int | None = 1) -> None:
         design, positive = rankings[0].design, rankings[0].positive
         self.covariance = self._from_positives = np.full((len(rankings),) * 2, np.nan)
-        if rankings[0].has_both_classes:
-            influence = np.empty((len(rankings), design.rows))
-            in_threads(
-                lambda k: np.copyto(influence[k], rankings[k].auc_influence()), range(len(rankings)), design.rows, jobs
-            )
-            self.covariance = design.covariance(influence, positive)
-            if len(rankings) > 1:
-                influence *= positive
-                self._from_positives = design.covariance(influence, positive)
-        self._sizes = design.units_in_variance(positive), design.units_in_variance(~positive)
-        self.aucs = [Auc.under(design, positive, r.auc, self.covariance[k, k]) for k, r in enumerate(rankings)]
+        if not rankings[0].has_both_classes:
+            self.aucs = [Auc.of(ranking) for ranking in rankings]
+            return
+        influence = np.empty((len(rankings), design.rows))
+        in_threads(
+            lambda k: np.copyto(influence[k], rankings[k].auc_influence()), range(len(rankings)), design.rows, jobs
+        )
+        self.covariance = design.covariance(influence, positive)
+        self.aucs = [
+            Auc.under(design, positive, ranking.auc, self.covariance[k, k], influence[k])
+            for k, ranking in enumerate(rankings)
+        ]
+        if len(rankings) > 1 and self.aucs[0].uncertainty is None:
+            influence *= positive
+            self._from_positives = design.covariance(influence, positive)
 
     def difference(self, first: int, second: int) -> AucDifference:
         total, from_positives = (
@@ -114,12 +129,13 @@ class PairedAucs:
             for c in (self.covariance, self._from_positives)
         )
         df = math.nan
-        if total > 0 and min(self.aucs[first].units) > 1:
+        if total > 0 and math.isfinite(from_positives) and min(self.aucs[first].units) > 1:
             share = min(max(from_positives / total, 0), 1)
-            df = welch_df([share, 1 - share], [max(size, 2) for size in self._sizes])
+            df = welch_df([share, 1 - share], self.aucs[first].units)
         return AucDifference(self.aucs[first], self.aucs[second], float(self.covariance[first, second]), df)
 
     def omnibus(self) -> Estimate:
+        """The chi-square test of DeLong and others (1988) that all the AUCs are equal."""
         method = self.aucs[0].wald_method
         if min(self.aucs[0].units) < 3:
             return Estimate("auc_omnibus", method=method, note=TOO_FEW)
@@ -127,17 +143,5 @@ class PairedAucs:
 
 
 def mover_interval(first: Estimate, second: Estimate, correlation: float) -> tuple[float, float]:
-    """Zou and Donner's interval for a difference, recovered from the interval of each side."""
-    assert first.value is not None
-    assert second.value is not None
-    assert first.interval
-    assert second.interval
-
-    def reach(a: float, b: float) -> float:
-        return math.sqrt(max(a * a + b * b - 2 * correlation * a * b, 0))
-
-    difference = first.value - second.value
-    return (
-        max(difference - reach(first.value - first.interval[0], second.interval[1] - second.value), -1),
-        min(difference + reach(first.interval[1] - first.value, second.value - second.interval[0]), 1),
-    )
+    """Zou and Donner's (2008) interval for a difference. Its limits are NaN if either side has no interval."""
+    return difference_limits(Share.of(first), Share.of(second), correlation)

@@ -1,0 +1,105 @@
+"""The one rule for intervals under clusters or weights. docs/designs.md explains it, with a worked example.
+
+A variance knows only the errors that were seen. A sample that happens to lack its failing patients, or its heavy
+errors, looks both better and more precise than the truth. So each limit is found as if the sample held one more
+unit, lying wholly at that end of the scale.
+"""
+
+import math
+from dataclasses import dataclass, replace
+
+from scipy import special
+
+from rocaudit.array_types import Bools, Floats
+from rocaudit.stats.design import Design
+from rocaudit.stats.distributions import df_shrinkage
+
+SINGLE_UNIT = "No interval: it rests on a single independent case."
+FEW_SITES = "No interval: it rests on fewer than five sites."
+FEWEST_SITES = 5
+
+# The part of a unit that is added to a mean. Where a cluster's rows are copies, a model at its goal then shows no
+# error, and so passes, in at most 0.025 ** 0.85 = 4.3% of studies.
+ADDED_TO_MEAN = 0.85
+# A case that the model cannot rank still wins half of its pairs, so less is added to an AUC.
+ADDED_TO_AUC = 0.55
+
+
+def method_for(design: Design) -> str:
+    return "site_cr2" if design.sites else "added_unit"
+
+
+def beta_limit(mean: float, variance: float, added: float, end: int, level: float) -> float:
+    """The limit towards `end`, 0 or 1, of a mean on that scale, when a share `added` of the sample joins it there.
+
+    It is the tail quantile of the beta distribution with the enlarged sample's mean and variance. This carries the
+    gamma limit of Fay and Feuer (1997) to a bounded scale. For a proportion of n independent rows, with
+    `added` = 1/n, it is Clopper and Pearson's limit.
+    """
+    centre = (mean + added * end) / (1 + added)
+    spread = (variance + (added * (end - mean)) ** 2 / (1 + added)) / ((1 + added) * (1 + 2 * added))
+    strength = centre * (1 - centre) / spread - 1 if spread else math.inf
+    # Beyond this the beta distribution is a spike, which the quantile function cannot resolve.
+    if mean == end or strength > 1e15:
+        return mean
+    # No distribution from 0 to 1 is this spread, so the data set no limit.
+    if strength <= 0:
+        return float(end)
+    tail = (1 + level) / 2 if end else (1 - level) / 2
+    limit = float(special.betaincinv(centre * strength, (1 - centre) * strength, tail))
+    return max(limit, mean) if end else min(limit, mean)
+
+
+@dataclass(frozen=True)
+class Uncertainty:
+    """What the rule needs to know of an estimate that lies between 0 and 1."""
+
+    variance: float
+    # The share of the sample that is added for the lower limit, and for the upper.
+    added: tuple[float, float]
+    # Infinite except for sites, whose variance rests on few of them.
+    df: float = math.inf
+    # Why there is no interval, if there is none.
+    note: str = ""
+
+    @classmethod
+    def of_mean(
+        cls, influence: Floats, among: Bools | None, design: Design, unit_masses: tuple[float, float] | None = None
+    ) -> "Uncertainty":
+        """For a mean over the rows `among`. `unit_masses` are those of a unit at 0 and at 1, where they differ."""
+        total = design.total(among)
+        low, high = (mass / total for mass in unit_masses or (design.unit_mass(among),) * 2)
+        if not design.sites:
+            note = SINGLE_UNIT if design.units(among) < 2 else ""
+            return cls(design.variance(influence), (ADDED_TO_MEAN * low, ADDED_TO_MEAN * high), note=note)
+        if design.units(among) < FEWEST_SITES:
+            return cls(math.nan, (low, high), math.nan, FEW_SITES)
+        variance, df = design.site_variance(influence, [among])
+        # A few sites can agree by luck, but they tell no more than independent rows would.
+        return cls(max(variance, design.row_variance(influence)), (low, high), df)
+
+    @property
+    def sites(self) -> bool:
+        return self.df != math.inf
+
+    def limits(self, mean: float, level: float) -> tuple[float, float]:
+        """NaN where there is no interval. For sites, the sample counts as smaller by the factor (z/t)²."""
+        if self.note:
+            return math.nan, math.nan
+        shrinkage = df_shrinkage(self.df + 1, level)
+        lower, upper = (
+            beta_limit(mean, self.variance / shrinkage, self.added[end] / shrinkage, end, level) for end in (0, 1)
+        )
+        return lower, upper
+
+
+def class_unit_masses(positive: Bools, design: Design) -> tuple[float, float]:
+    """The mass of one more unit of negatives, and of one more of positives.
+
+    Where the classes were sampled at different rates, an unseen positive cannot carry a negative's weight.
+    """
+    weights = design.class_weights or design.sampled_by(positive).class_weights
+    if weights is None:
+        return (design.unit_mass(),) * 2
+    rows_per_unit = replace(design, weight=None).unit_mass()
+    return weights[0] * rows_per_unit, weights[1] * rows_per_unit
