@@ -2,7 +2,7 @@
 
 from itertools import product
 
-from designs import FEWER, Independent, correlated, group_of
+from designs import COPIES, FEWER, Independent, correlated, group_of
 from scores import scores
 from tally import LEVEL, RUNS, Intervals, Tests, command, generator, limits
 
@@ -34,7 +34,7 @@ def main(runs=RUNS):
     intervals, tests = Intervals("Paired AUC difference", runs), Tests("Paired AUC test", runs)
     settings = [
         *product((Independent(*size) for size in SIZES), PAIRS + MORE_PAIRS),
-        *product(FEWER, PAIRS),
+        *product((*FEWER, COPIES[0]), PAIRS),
     ]
     for design, pair in settings:
         found = list(_differences(design, pair, runs))

@@ -1,5 +1,6 @@
 """Coverage of the AUC's intervals with independent rows: on the main grid, and on awkward distributions."""
 
+from collections import defaultdict
 from itertools import product
 
 import numpy as np
@@ -31,7 +32,7 @@ def main(runs=RUNS):
         ("AUC, main grid", MAIN_FAMILIES, MAIN_AUCS, MAIN_SIZES),
         ("AUC, other distributions", OTHER_FAMILIES, OTHER_AUCS, OTHER_SIZES),
     ):
-        table = Intervals(title, runs, must_cover=True)
+        table = Intervals(title, runs)
         for family in families:
             found = [simulate(table, family, family, auc, Independent(*size)) for auc, size in product(aucs, sizes)]
             ratios = [behaviour["primary"].width / behaviour["plain rule"].width for behaviour in found]
@@ -45,19 +46,20 @@ def main(runs=RUNS):
 
 def simulate(table, group, family, truth, design):
     rng = generator("auc", family, truth, design)
-    methods = {"primary": [], "plain rule": [], "Wald": []}
+    methods = defaultdict(list)
     for _ in range(table.runs):
         positive, z, drawn = design.draw(rng)
         auc = Auc.of(Ranking(positive, scores(family, truth, z[0], positive), drawn))
         methods["primary"].append(limits(auc.primary(LEVEL)))
-        methods["plain rule"].append(_plain_rule(auc))
+        if drawn.simple:
+            methods["plain rule"].append(_plain_rule(auc))
         methods["Wald"].append(limits(auc.wald(LEVEL)))
     return table.add(group, f"{family}, AUC {truth}, {design}", "auc", design.kinds, truth, truth - POWER_STEP, methods)
 
 
 def _plain_rule(auc):
     """The logit interval, widened where errors are few to Newcombe's as he published it."""
-    if not (auc.few_errors or auc.obstacle):
+    if not (auc.few_errors or auc.why_no_variance):
         return limits(auc.logit(LEVEL))
     lower, upper = newcombe_interval(auc.value, *auc.effective_units, critical_value(LEVEL))
     logit = auc.logit(LEVEL).interval or (lower, upper)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import special
-from tally import NOT_JUDGED
+from tally import NOT_JUDGED, percent
 
 from rocaudit.stats.design import Design
 
@@ -49,7 +49,8 @@ class Clustered:
     def __str__(self):
         sizes = f"{self.size}" if self.equal else f"about {self.size}"
         labels = "mixed" if self.mixed else "one class"
-        return f"{self.clusters} clusters of {sizes}, r {self.correlation}, {labels}" + ", weighted" * self.weighted
+        weighted = ", weighted" if self.weighted else ""
+        return f"{self.clusters} clusters of {sizes}, r {self.correlation}, {labels}{weighted}"
 
     @property
     def kinds(self):
@@ -70,22 +71,20 @@ class Clustered:
 class Sites:
     """Hospitals with both classes, whose expected shares of the cases are equal or lognormal.
 
-    `correlation` is that of two normal values at one site. With `opposed`, a site's effect raises one class and
-    lowers the other, so that the AUC differs between sites; without, it shifts all of the site's scores.
+    `correlation` is that of two normal values of one class at one site. A site's effect raises one class and lowers
+    the other, so that the model's skill differs between sites.
     """
 
     sites: int
     per_class: int
     equal: bool
     correlation: float
-    opposed: bool = True
-    kinds = ("clustered",)
+    kinds = ("sites",)
     prevalence = 0.5
 
     def __str__(self):
         sizes = "equal" if self.equal else "unequal"
-        effect = "in skill" if self.opposed else "in level"
-        return f"{self.sites} {sizes} sites, {self.per_class} per class, r {self.correlation} {effect}"
+        return f"{self.sites} {sizes} sites, {self.per_class} per class, r {self.correlation}"
 
     def draw(self, rng):
         rows = 2 * self.per_class
@@ -93,8 +92,7 @@ class Sites:
         site = rng.choice(self.sites, rows, p=shares / shares.sum())
         positive = rng.random(rows) < self.prevalence
         shared, own = rng.standard_normal((2, self.sites))[:, site], rng.standard_normal((2, rows))
-        if self.opposed:
-            shared = np.where(positive, shared, -shared)
+        shared = np.where(positive, shared, -shared)
         z = np.sqrt(self.correlation) * shared + np.sqrt(1 - self.correlation) * own
         return positive, z, Design(rows, cluster=site, sites=True)
 
@@ -146,6 +144,12 @@ def correlated(z, correlation):
     return correlation * z[0] + np.sqrt(1 - correlation**2) * z[1]
 
 
+def power_shortfall(table, metric):
+    """The missed goal, if the primary bound's mean power on the clustered designs is too low."""
+    power = np.mean([behaviour.power for behaviour in table.groups["clustered"]["primary"]])
+    return [f"{metric}, clustered: has a mean power of {percent(power)}"] if power < CLUSTERED_POWER[metric] else []
+
+
 def group_of(design):
     if design == THIN:
         return f"too few heavy rows {NOT_JUDGED}"
@@ -168,6 +172,10 @@ CLUSTERED = [
 ]
 # A cluster's rows are copies of each other, which is the hardest case for the unit that is added.
 COPIES = [Clustered(30, 4, True, 1.0, False), Clustered(30, 8, False, 1.0, False), Clustered(100, 4, True, 1.0, False)]
+# Sites that do not differ, that differ as hospitals commonly do, and that differ much. At a sensitivity of 85%,
+# nine sites in ten lie between 75% and 93% with the second, and between 63% and 98% with the third.
+SITE_EFFECTS = ((True, 0.0), (False, 0.05), (False, 0.2))
+SITES = [Sites(sites, size, *effect) for sites in (5, 10, 20) for size in (100, 500) for effect in SITE_EFFECTS]
 # Three rows, on average, stand for 30% of the positives, and one study in 21 holds none and so no sign of them.
 # No method can meet the goals there. It is reported, and the same scheme at twice the size is judged.
 THIN = Weighted(30, 60, "hard cases under-sampled")
@@ -178,3 +186,5 @@ WEIGHTED = [
 ]
 # For the slower simulations.
 FEWER = [*(CLUSTERED[k] for k in (0, 2, 5, 6, 8, 9)), *(WEIGHTED[k] for k in (0, 2, 4, 6, 8, 10)), THIN]
+# The mean power on the clustered designs must stay above these.
+CLUSTERED_POWER = {"auc": 0.387, "sensitivity": 0.391}

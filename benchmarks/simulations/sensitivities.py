@@ -3,14 +3,14 @@
 from itertools import product
 
 import numpy as np
-from designs import CLUSTERED, FEWER, WEIGHTED, Independent, correlated, group_of
+from designs import CLUSTERED, COPIES, FEWER, WEIGHTED, Independent, correlated, group_of, power_shortfall
 from scipy import special, stats
-from tally import FALSE_PASSES, LEVEL, RUNS, Intervals, Tests, command, generator, limits, percent, print_table
+from tally import FALSE_PASSES, LEVEL, RUNS, Intervals, Tests, command, generator, limits, percent, print_table, record
 
 from rocaudit.stats.classification.paired_proportions import paired_difference
 from rocaudit.stats.design import Design
 from rocaudit.stats.distributions import critical_value, two_sided_p
-from rocaudit.stats.intervals.proportions import proportion, wilson_interval, wilson_overreaches
+from rocaudit.stats.intervals.proportions import proportion, wilson_overreaches
 
 EXACT_SIZES = (15, 30, 50, 100, 300, 1000)
 SENSITIVITIES = (0.5, 0.8, 0.9, 0.96)
@@ -46,32 +46,30 @@ def _wilson():
             misses.append(f"Wilson with its guard, {size} rows: passes {percent(guarded)}")
     header = ["Rows", "Lowest coverage", "Mean coverage", "False passes, goals from 50%", "False passes, any goal"]
     print_table("Wilson's lower bound, exactly", [*header, "Highest goal with over 5%", "With the guard"], rows)
+    record("sensitivity", ["independent"], ["wilson", "clopper_pearson"])
     return misses
 
 
 def _single(runs):
-    table = Intervals("Sensitivity, clusters and weights", runs, must_cover=True)
-    for design, truth in product((*CLUSTERED, *WEIGHTED), SENSITIVITIES):
+    table = Intervals("Sensitivity, clusters and weights", runs)
+    for design, truth in product((*CLUSTERED, *COPIES, *WEIGHTED), SENSITIVITIES):
         rng = generator("sensitivity", truth, design)
-        methods = {"primary": [], "Wilson, design effect": []}
+        methods = {"primary": [], "Korn-Graubard": []}
         for _ in range(runs):
             positive, z, drawn = design.draw(rng)
-            found = proportion("sensitivity", z[0] > -special.ndtri(truth), positive, drawn, LEVEL, "")[0]
-            methods["primary"].append(limits(found))
-            size = drawn.observations(positive)
-            if found.std_error and 0 < found.value < 1:
-                size = found.value * (1 - found.value) / found.std_error**2
-            methods["Wilson, design effect"].append(wilson_interval(found.value, size, critical_value(LEVEL)))
+            found = proportion("sensitivity", z[0] > -special.ndtri(truth), positive, drawn, LEVEL, "")
+            methods["primary"].append(limits(found[0]))
+            methods["Korn-Graubard"].append(limits(found[-1]))
         table.add(
             group_of(design), f"{truth}, {design}", "sensitivity", design.kinds, truth, truth - POWER_STEP, methods
         )
-    return table.report()
+    return table.report() + power_shortfall(table, "sensitivity")
 
 
 def _paired(runs):
     intervals, tests = Intervals("Paired sensitivity difference", runs), Tests("Paired sensitivity test", runs)
     metric, critical = "sensitivity_difference", critical_value(LEVEL)
-    for design, pair in product((*(Independent(size, 0) for size in PAIRED_SIZES), *FEWER), PAIRS):
+    for design, pair in product((*(Independent(size, 0) for size in PAIRED_SIZES), *FEWER, COPIES[0]), PAIRS):
         rng, found = generator(metric, pair, design), []
         for _ in range(runs):
             positive, z, drawn = design.draw(rng)

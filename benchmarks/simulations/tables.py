@@ -5,10 +5,11 @@ from functools import lru_cache
 from itertools import product
 
 import numpy as np
-from designs import CLUSTERED, WEIGHTED, Independent
+from designs import CLUSTERED, COPIES, WEIGHTED, Independent, Sites
 from scipy import special
 from tally import LEVEL, RUNS, Intervals, command, generator, limits
 
+from rocaudit.model import catalogue
 from rocaudit.stats.classification.confusion import Confusion
 from rocaudit.stats.design import Design
 from rocaudit.stats.intervals.proportions import wilson_overreaches
@@ -16,6 +17,9 @@ from rocaudit.stats.intervals.proportions import wilson_overreaches
 DESIGNS = (
     *(Independent(*sizes, fixed=False) for sizes in ((20, 20), (20, 300), (100, 100))),
     *(CLUSTERED[k] for k in (0, 6, 9)),
+    COPIES[0],
+    Sites(5, 100, False, 0.05),
+    Sites(10, 300, False, 0.2),
     *(WEIGHTED[k] for k in (0, 3, 6, 9)),
 )
 # Sensitivity and specificity. Independent rows are quick, and get more.
@@ -31,27 +35,23 @@ POWER_STEP, POWER_FACTOR = 0.15, 3
 
 
 def main(runs=RUNS):
-    tables = {
-        kind: Intervals(f"Measures of the 2×2 table, {kind}", runs) for kind in ("independent", "clustered", "weighted")
-    }
+    tables = {kind: Intervals(f"Measures of the 2×2 table, {kind}", runs) for kind in catalogue.DESIGNS}
     for design, rates in product(DESIGNS, RATES + MORE_RATES):
         if rates in MORE_RATES and not isinstance(design, Independent):
             continue
         truths = _truths(*rates, design.prevalence)
         for name, methods in _simulate(design, rates, truths, runs).items():
-            metric, truth, scale = name.split()[0], truths[name], np.array
+            metric, truth = name.split()[0], truths[name]
             goal = truth - POWER_STEP
             if metric in RATIOS:
-                scale, truth = _log, np.log(truth)
-                goal = truth + np.log(POWER_FACTOR) * (1 if metric == "lr_negative" else -1)
-            methods = {method: scale(ends) for method, ends in methods.items()}
+                goal = truth * POWER_FACTOR if metric == "lr_negative" else truth / POWER_FACTOR
             tables[design.kinds[0]].add(name, f"{rates}, {design}", metric, design.kinds, truth, goal, methods)
     return [miss for table in tables.values() for miss in table.report()]
 
 
-def _log(ends):
-    with np.errstate(divide="ignore"):
-        return np.log(ends)
+def _or_unbounded(estimate):
+    """A ratio that divides by an empty cell is printed with no interval, which neither misses nor passes anything."""
+    return limits(estimate) if estimate.interval else (-np.inf, np.inf)
 
 
 def _truths(sensitivity, specificity, prevalence):
@@ -95,7 +95,7 @@ def _simulate(design, rates, truths, runs):
                 found[name]["guarded"].append(limits(judged))
                 found[name]["Wilson alone"].append(limits(primary))
                 continue
-            found[name]["primary"].append(limits(primary))
+            found[name]["primary"].append(_or_unbounded(primary) if name in RATIOS else limits(primary))
             if name not in METRICS[:5]:
                 found[name]["large-sample"].append(limits(others[0] if others else primary))
     return found

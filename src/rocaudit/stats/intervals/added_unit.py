@@ -21,8 +21,8 @@ FEWEST_SITES = 5
 # The part of a unit that is added to a mean. Where a cluster's rows are copies, a model at its goal then shows no
 # error, and so passes, in at most 0.025 ** 0.85 = 4.3% of studies.
 ADDED_TO_MEAN = 0.85
-# A case that the model cannot rank still wins half of its pairs, so less is added to an AUC.
-ADDED_TO_AUC = 0.55
+# A case that the model cannot rank still wins half of its pairs, so half a unit is added to an AUC.
+ADDED_TO_AUC = 0.5
 
 
 def method_for(design: Design) -> str:
