@@ -30,10 +30,12 @@ def main(runs):
             positive, z, drawn = design.draw(rng)
             called = z[0] > np.where(positive, -special.ndtri(sensitivity), special.ndtri(specificity))
             curves.append(DecisionCurve(positive, called.astype(float), thresholds, drawn))
-        for threshold, cost in zip(thresholds, odds * (1 - prevalence), strict=True):
+        for ratio, threshold, cost in zip(ODDS_RATIOS, thresholds, odds * (1 - prevalence), strict=True):
             truth = prevalence * sensitivity - cost * (1 - specificity) - max(prevalence - cost, 0)
             found = {"primary": [limits(curve.over_default(threshold, LEVEL)) for curve in curves]}
-            setting, power = f"{sensitivity}, at {threshold:.3f}, {design}", POWER if design == REAL_SIZE else 0
+            setting = f"{sensitivity}, at {threshold:.3f}, {design}"
+            # Where the defaults are equally good, the model must be shown to beat both, so power has no goal there.
+            power = POWER if design == REAL_SIZE and ratio != 1 else 0
             table.add(design.kinds[0], setting, "net_benefit_over_default", design.kinds, truth, None, found, power)
     return table.report()
 

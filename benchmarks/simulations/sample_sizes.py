@@ -21,6 +21,8 @@ AUCS = (
     (0.98, 0.9, 0.8, None, 3, 1),
     (0.9, 0.8, 0.8, sizes.Clusters(2, 1.5), 1, 1),
     (0.85, 0.75, 0.8, sizes.Clusters(6, 2), 2, 1),
+    (0.85, 0.8, 0.8, sizes.Sites(10, 0.02), 1, 1),
+    (0.95, 0.9, 0.9, sizes.Sites(6, 0.01), 2, 1),
 )
 SENSITIVITIES = (
     (0.9, 0.8, 0.8, None),
@@ -29,6 +31,8 @@ SENSITIVITIES = (
     (0.9, 0.8, 0.8, sizes.Clusters(2, 1.5)),
     (0.95, 0.85, 0.9, sizes.Clusters(2, 1.5)),
     (0.85, 0.75, 0.8, sizes.Clusters(6, 2)),
+    (0.9, 0.8, 0.8, sizes.Sites(10, 0.04)),
+    (0.95, 0.9, 0.9, sizes.Sites(6, 0.0)),
 )
 # An approximate power may fall this far short of the one asked for.
 APPROXIMATION = 0.02
@@ -39,18 +43,17 @@ def main(runs=RUNS):
     for expected, goal, power, clusters, *scores in (*AUCS, *SENSITIVITIES):
         target = sizes.Target(expected, goal, power, LEVEL)
         rng = generator("sample size", target, clusters, scores)
-        if scores:
-            size = sizes.auc_size(target, *scores, clusters)
-            units = size.units, sizes.negatives_for(size.units, scores[0])
-            bounds = [_auc(expected, scores[1], *_study(units, clusters, rng)).lower for _ in range(runs)]
-        else:
-            size = sizes.clustered_proportion_size(target, clusters) if clusters else sizes.proportion_size(target)
-            units = size.units, 0
-            bounds = [_sensitivity(expected, *_study(units, clusters, rng)).lower for _ in range(runs)]
+        size = _size(target, clusters, *scores)
+        units = size.units, sizes.negatives_for(size.units, scores[0]) if scores else 0
+        studies = (_study(expected, units, clusters, rng) for _ in range(runs))
+        bounds = [(_auc(scores[1], *study) if scores else _sensitivity(*study)).lower for study in studies]
         found = np.mean(np.array(bounds) > goal)
         name = f"AUC, SD ratio {scores[1]}" if scores else "Sensitivity"
         count = "+".join(str(n) for n in units if n)
-        count += f" clusters of {clusters.size}, design effect {clusters.design_effect}" if clusters else ""
+        if isinstance(clusters, sizes.Sites):
+            count += f" at {clusters.count} sites, SD {clusters.sd}"
+        elif clusters:
+            count += f" clusters of {clusters.size}, design effect {clusters.design_effect}"
         rows.append([name, expected, goal, count, *map(percent, (power, size.power, found))])
         if found < power - leeway(power, runs) - APPROXIMATION * (size.hits is None):
             misses.append(f"sample size, {name}, {expected} against {goal}, {count}: power {percent(found)}")
@@ -58,21 +61,37 @@ def main(runs=RUNS):
     return misses
 
 
-def _study(units, clusters, rng):
-    """Two rows of a cluster share one value with chance r and are otherwise independent.
+def _size(target, clusters, *scores):
+    if isinstance(clusters, sizes.Sites):
+        return (
+            sizes.site_auc_size(target, *scores, clusters) if scores else sizes.site_proportion_size(target, clusters)
+        )
+    if scores:
+        return sizes.auc_size(target, *scores, clusters)
+    return sizes.clustered_proportion_size(target, clusters) if clusters else sizes.proportion_size(target)
 
-    So any function of them has correlation r, and the design effect is exactly the stated one.
+
+def _study(truth, units, clusters, rng):
+    """Each row's true value, class and normal value, and the design.
+
+    Two rows of a subject share one value with chance r and are otherwise independent. So any function of them has
+    correlation r, and the design effect is exactly the stated one.
     """
+    if isinstance(clusters, sizes.Sites):
+        rows = np.arange(sum(units))
+        site = rows % clusters.count
+        truths = rng.normal(truth, clusters.sd, clusters.count).clip(0, 1)[site]
+        return truths, rows < units[0], rng.standard_normal(len(rows)), Design(len(rows), cluster=site, sites=True)
     size = clusters.size if clusters else 1
     cluster = np.repeat(np.arange(sum(units)), size)
     z = rng.standard_normal(len(cluster))
     if clusters:
         copies = rng.random(len(z)) < np.sqrt((clusters.design_effect - 1) / (size - 1))
         z = np.where(copies, rng.standard_normal(sum(units))[cluster], z)
-    return cluster < units[0], z, Design(len(z), cluster=cluster if clusters else None)
+    return truth, cluster < units[0], z, Design(len(z), cluster=cluster if clusters else None)
 
 
-def _auc(truth, sd_ratio, positive, z, design):
+def _auc(sd_ratio, truth, positive, z, design):
     score = np.where(positive, sd_ratio * z + special.ndtri(truth) * np.hypot(1, sd_ratio), z)
     return Auc.of(Ranking(positive, score, design)).primary(LEVEL)
 

@@ -158,8 +158,8 @@ def test_counts():
 def test_repeating_rows_within_clusters_adds_no_information():
     found = analysis(Y8 * 5, s=A * 5, cluster=list(range(8)) * 5, threshold=0.45)
     assert found.find("auc", "s", method="obuchowski").std_error ** 2 == approx(1 / 48)
-    once = analysis(Y8, s=A, cluster=list(range(8)), threshold=0.45)
+    twice = analysis(Y8 * 2, s=A * 2, cluster=list(range(8)) * 2, threshold=0.45)
     for metric in ("sensitivity", "ppv", "mcc", "lr_positive"):
         assert found.find(metric, "s", at="threshold=0.45").interval == approx(
-            once.find(metric, "s", at="threshold=0.45").interval
+            twice.find(metric, "s", at="threshold=0.45").interval
         )

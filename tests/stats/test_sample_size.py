@@ -63,9 +63,9 @@ def test_a_study_of_the_given_size_has_the_power_for_its_auc():
 
 def test_clusters_of_identical_rows_are_worth_no_more_than_one_row_each():
     target, copies = Target(0.85, 0.8, 0.8, 0.95), Clusters(4, 4)
-    assert sample_size.auc_size(target, 1, 1, copies).units == pytest.approx(
-        sample_size.auc_size(target, 1).units, rel=0.01
-    )
+    independent = sample_size.auc_size(target, 1).units
+    # The half cluster that is added to each limit costs a few more.
+    assert independent <= sample_size.auc_size(target, 1, 1, copies).units <= independent + 5
     assert (
         sample_size.clustered_proportion_size(target, copies).units >= sample_size.proportion_size(target).first_enough
     )

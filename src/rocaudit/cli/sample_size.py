@@ -8,7 +8,7 @@ import typer
 from rocaudit.errors import InputError
 
 if TYPE_CHECKING:
-    from rocaudit.stats.sample_size import Clusters, Size, Target
+    from rocaudit.stats.sample_size import Clusters, Sites, Size, Target
 
 _MOST_RATIO = 10_000
 
@@ -25,10 +25,14 @@ def sample_size(
         float | None, typer.Option(metavar="R", help="For an AUC: the positives' score SD over the negatives'; 1.")
     ] = None,
     design_effect: Annotated[
-        float | None, typer.Option(metavar="D", help="With clusters: 1 + (cluster size - 1) × their correlation.")
+        float | None, typer.Option(metavar="D", help="With subjects: 1 + (cluster size - 1) × their correlation.")
     ] = None,
     cluster_size: Annotated[
         float | None, typer.Option(metavar="K", help="Rows per cluster; by default the design effect, rounded up.")
+    ] = None,
+    sites: Annotated[int | None, typer.Option(metavar="N", help='The sites, for cluster_kind = "site".')] = None,
+    site_sd: Annotated[
+        float | None, typer.Option(metavar="S", help="With --sites: the SD of the true value between sites.")
     ] = None,
 ) -> None:
     """Give the positives and negatives needed for the primary lower bound to clear a goal."""
@@ -47,15 +51,21 @@ def sample_size(
     sd_ratio = 1 if sd_ratio is None else sd_ratio
     _check_range("--sd-ratio", sd_ratio, 0.1, 10, "Use 1 if the two classes' scores are equally spread.")
     ratio, clusters = _ratio(prevalence, ratio), _clusters(design_effect, cluster_size)
+    at_sites = _sites(sites, site_sd, expected, design_effect)
 
     target = sizes.Target(expected, goal, power, confidence_level)
     if metric == "auc":
         ratio = ratio or 1
-        size = sizes.auc_size(target, ratio, sd_ratio, clusters)
+        if at_sites:
+            size = sizes.site_auc_size(target, ratio, sd_ratio, at_sites)
+        else:
+            size = sizes.auc_size(target, ratio, sd_ratio, clusters)
+    elif at_sites:
+        size = sizes.site_proportion_size(target, at_sites)
     else:
         size = sizes.clustered_proportion_size(target, clusters) if clusters else sizes.proportion_size(target)
     lines = [*_answer(metric, size, ratio, clusters), "", "Assumptions"]
-    lines += [f"- {line}" for line in _assumptions(metric, target, size, ratio, sd_ratio, clusters)]
+    lines += [f"- {line}" for line in _assumptions(metric, target, size, ratio, sd_ratio, _design(clusters, at_sites))]
     typer.echo("\n".join(lines))
 
 
@@ -97,6 +107,35 @@ def _clusters(design_effect: float | None, size: float | None) -> "Clusters | No
     return Clusters(size, design_effect)
 
 
+def _sites(count: int | None, sd: float | None, expected: float, design_effect: float | None) -> "Sites | None":
+    from rocaudit.stats.intervals.added_unit import FEWEST_SITES
+    from rocaudit.stats.sample_size import Sites
+
+    if count is None and sd is None:
+        return None
+    meaning = "--site-sd 0.03 means that 19 sites in 20 lie within about 0.06 of the expected value."
+    if count is None or sd is None:
+        raise InputError("--sites and --site-sd need each other.", f"Give both. {meaning}")
+    if design_effect is not None:
+        raise InputError("--design-effect is for subjects as clusters, and --sites for sites.", "Give only one.")
+    _check_range("--sites", count, FEWEST_SITES, 10_000, "With fewer sites the report gives no interval.")
+    # No values between 0 and 1 with this mean are more spread.
+    _check_range("--site-sd", sd, 0, math.sqrt(expected * (1 - expected)), meaning)
+    return Sites(count, sd)
+
+
+def _design(clusters: "Clusters | None", sites: "Sites | None") -> str:
+    if sites:
+        return (
+            f"The cases are shared equally among {sites.count} sites, whose true values have an SD of {sites.sd:g}. "
+            "Unequal sites need more."
+        )
+    if clusters:
+        rows, effect = clusters.size, clusters.design_effect
+        return f"Each cluster holds {rows:g} rows of one class, and the design effect is {effect:g}."
+    return "Cases are independent and unweighted."
+
+
 def _answer(metric: str, size: "Size", ratio: float | None, clusters: "Clusters | None") -> list[str]:
     from rocaudit.stats.sample_size import negatives_for
 
@@ -118,7 +157,7 @@ def _answer(metric: str, size: "Size", ratio: float | None, clusters: "Clusters 
 
 
 def _assumptions(
-    metric: str, target: "Target", size: "Size", ratio: float | None, sd_ratio: float, clusters: "Clusters | None"
+    metric: str, target: "Target", size: "Size", ratio: float | None, sd_ratio: float, design: str
 ) -> list[str]:
     name = "AUC" if metric == "auc" else metric
     lines = [
@@ -147,9 +186,5 @@ def _assumptions(
         lines.append(
             f"Negatives per positive: {ratio:.4g}. If the mix is left to chance, enrol until both counts are met."
         )
-    lines.append(
-        f"Each cluster holds {clusters.size:g} rows of one class, and the design effect is {clusters.design_effect:g}."
-        if clusters
-        else "Cases are independent and unweighted."
-    )
+    lines.append(design)
     return [*lines, "The counts are of cases analysed, so allow for losses. The power is for this one criterion."]

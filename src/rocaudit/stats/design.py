@@ -145,16 +145,20 @@ class Design:
             squares = (self._cluster_masses if among is None else self.cluster_totals(among)) ** 2
         return self.total(among) ** 2 / float(squares.sum()) if squares.any() else 0.0
 
+    def heaviest(self, among: Bools | None = None) -> float:
+        """The largest weight among these rows."""
+        if self.weight is None:
+            return 1.0
+        weight = self.weight if self.weight_max is None else self.weight_max
+        return float(np.max(weight if among is None else weight * among, initial=0.0))
+
     def unit_mass(self, among: Bools | None = None) -> float:
         """The mass of one more unit like these: the heaviest row's or, if larger, a typical subject's.
 
         A typical subject holds the mass of all over Kish's number of them. A site is never such a unit, since
         all of a hospital's patients do not fail together.
         """
-        heaviest = 1.0
-        if self.weight is not None:
-            weight = self.weight if self.weight_max is None else self.weight_max
-            heaviest = float(np.max(weight if among is None else weight * among, initial=0.0))
+        heaviest = self.heaviest(among)
         if self.cluster is None or self.sites:
             return heaviest
         subjects = self.effective_units(among)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -17,8 +18,10 @@ from rocaudit.stats.roc.auc import Auc, edge_of
 
 MOST_CASES = 1_000_000
 # The least for which the simulations vouch. An exact calculation needs no such floor.
-FEWEST_CASES, FEWEST_CLUSTERS = 15, 30
+FEWEST_CASES, FEWEST_CLUSTERS, FEWEST_CASES_AT_SITES = 15, 30, 100
 _CELLS = 32
+# The points at which the spread of a variance between sites is sampled.
+_VARIANCE_QUANTILES = (np.arange(16) + 0.5) / 16
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,14 @@ class Clusters:
 
     size: float = 1
     design_effect: float = 1
+
+
+@dataclass(frozen=True)
+class Sites:
+    """Equal sites with both classes. Their true values have the standard deviation `sd` about the expected one."""
+
+    count: int
+    sd: float
 
 
 @dataclass(frozen=True)
@@ -117,13 +128,64 @@ def auc_size(target: Target, ratio: float, sd_ratio: float = 1, clusters: Cluste
     return _approximate(power, target, math.ceil(FEWEST_CASES / min(ratio, 1)))
 
 
+def site_proportion_size(target: Target, sites: Sites) -> Size:
+    """The cases needed at all the sites together."""
+
+    def power(cases: int) -> float:
+        def clears(effect: float, share: float) -> bool:
+            uncertainty = Uncertainty(max(effect, 1) * share * (1 - share) / cases, (1 / cases,) * 2, sites.count - 1)
+            return uncertainty.limits(share, target.level)[0] > target.goal
+
+        return _chance_at_sites(clears, target, target.expected * (1 - target.expected) / cases, cases, sites)
+
+    return _approximate_at_sites(power, target, sites, 1)
+
+
+def site_auc_size(target: Target, ratio: float, sd_ratio: float, sites: Sites) -> Size:
+    """The positives needed at all the sites together. `ratio` and `sd_ratio` are as for `auc_size`."""
+
+    def power(positives: int) -> float:
+        cases = positives, negatives_for(positives, ratio)
+
+        def clears(effect: float, auc: float) -> bool:
+            variance = effect * binormal_variance(auc, *cases, sd_ratio) if 0 < auc < 1 else 0.0
+            uncertainty = Uncertainty(variance, (ADDED_TO_AUC / min(cases),) * 2, sites.count - 1)
+            found = Auc(auc, variance, cases, cases, uncertainty=uncertainty)
+            return (found.primary(target.level).lower or 0) > target.goal
+
+        return _chance_at_sites(clears, target, binormal_variance(target.expected, *cases, sd_ratio), min(cases), sites)
+
+    return _approximate_at_sites(power, target, sites, ratio)
+
+
+def _chance_at_sites(
+    clears: Callable[[float, float], bool], target: Target, within: float, cases: int, sites: Sites
+) -> float:
+    """`clears` takes the estimated design effect, which varies as a chi-square on the sites less one, and the estimate.
+
+    `within` is the estimate's variance were the sites alike.
+    """
+    variance, df = within + sites.sd**2 / sites.count, sites.count - 1
+    effects = variance / within * special.chdtri(df, _VARIANCE_QUANTILES) / df
+    return float(np.mean([_chance(partial(clears, effect), target, variance, cases) for effect in effects.tolist()]))
+
+
+def _approximate_at_sites(power: Callable[[int], float], target: Target, sites: Sites, ratio: float) -> Size:
+    if power(MOST_CASES) < target.power:
+        raise InputError(
+            f"No number of cases has this power at {sites.count} sites that differ by {sites.sd:g}.",
+            "Add sites, put the goal further below the expected value, or ask for less power.",
+        )
+    return _approximate(power, target, math.ceil(max(FEWEST_CASES_AT_SITES, sites.count) / min(ratio, 1)))
+
+
 def negatives_for(positives: int, ratio: float) -> int:
     # Rounding first keeps 30 × (0.9 / 0.1) from becoming 271.
     return max(math.ceil(round(positives * ratio, 6)), 1)
 
 
 def binormal_variance(auc: float, positives: float, negatives: float, sd_ratio: float) -> float:
-    """The exact variance of the empirical AUC of normal scores."""
+    """The exact variance of the empirical AUC of normal scores: Hanley and McNeil's (1982), by Owen's T."""
 
     def between_pairs_sharing_a_case(correlation: float) -> float:
         both = auc - 2 * special.owens_t(float(special.ndtri(auc)), math.sqrt((1 - correlation) / (1 + correlation)))

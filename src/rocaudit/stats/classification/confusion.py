@@ -79,6 +79,7 @@ class Confusion:
         # Equal weights, and clusters of one row, change no interval.
         self._design = self.design.as_simple() if self.design.is_simple() else self.design
         self._table = np.bincount(self.cell, self._design.mass, minlength=4).reshape(2, 2)
+        self._unpooled = positive, design
         self._shares: dict[str, list[Estimate]] = {}
 
     def measure(self, metric: str) -> list[Estimate]:
@@ -134,9 +135,9 @@ class Confusion:
 
     def _unit_masses(self, share: str) -> tuple[float, float]:
         """The mass of one more unit of misses, and of hits. Any unit of a class could fall in either of its cells."""
-        positive = self.cell >= _FN
         if share == "prevalence":
-            return class_unit_masses(positive, self._design)
+            return class_unit_masses(*self._unpooled)
+        positive = self.cell >= _FN
 
         def unit_mass(cells: set[int]) -> float:
             classes = {cell >= _FN for cell in cells}
