@@ -64,12 +64,12 @@ class Resampled:
         low = -1 if metric in _FROM_MINUS_ONE else 0
         share, variance = (self.value - low) / (1 - low), ((percentile.std_error or 0) / (1 - low)) ** 2
         if self.design:
-            method = "bootstrap_site" if self.design.sites else "bootstrap_added_unit"
             ends = _uncertainty(variance, 1 / balanced_size, self.design).limits(share, level)
         else:
-            method, ends = "bootstrap_effective", _effective_limits(share, variance, units, balanced_size, level)
+            ends = _effective_limits(share, variance, units, balanced_size, level)
         lower, upper = (low + (1 - low) * end for end in ends)
-        primary = percentile.with_(method=method, lower=lower, upper=upper, note="" if constant else percentile.note)
+        note = "" if constant else percentile.note
+        primary = percentile.with_(method="bootstrap_effective", lower=lower, upper=upper, note=note)
         return [primary, percentile.with_(primary=False)]
 
 

@@ -25,10 +25,6 @@ ADDED_TO_MEAN = 0.85
 ADDED_TO_AUC = 0.5
 
 
-def method_for(design: Design) -> str:
-    return "site_cr2" if design.sites else "added_unit"
-
-
 def beta_limit(mean: float, variance: float, added: float, end: int, level: float) -> float:
     """The limit towards `end`, 0 or 1, of a mean on that scale, when a share `added` of the sample joins it there.
 

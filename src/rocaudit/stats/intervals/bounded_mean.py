@@ -5,7 +5,7 @@ import math
 from rocaudit.array_types import Floats
 from rocaudit.model.estimate import Estimate
 from rocaudit.stats.design import Design
-from rocaudit.stats.intervals.added_unit import SINGLE_UNIT, Uncertainty, beta_limit, method_for
+from rocaudit.stats.intervals.added_unit import SINGLE_UNIT, Uncertainty, beta_limit
 
 METHOD = "bounded_mean"
 
@@ -34,16 +34,17 @@ def bounded_mean(
 
     `unit_masses` are those of one more unit at each of the two limits, where they differ.
     """
+    estimate = Estimate(metric, method=METHOD, value=mean)
     least, span = limits[0], limits[1] - limits[0]
     share = min(max((mean - least) / span, 0), 1)
     if design.is_simple(None, unit_masses):
-        estimate, rows = Estimate(metric, method=METHOD, value=mean), design.observations()
+        rows = design.observations()
         if rows < 2:
             return estimate.with_(note=SINGLE_UNIT)
         variance = design.variance(deviations) / (span * design.total()) ** 2
         lower, upper = beta_limits(share, variance * (1 - 1 / rows), rows, level)
     else:
         uncertainty = Uncertainty.of_mean(deviations / (span * design.total()), None, design, unit_masses)
-        estimate = Estimate(metric, method=method_for(design), value=mean, note=uncertainty.note)
+        estimate = estimate.with_(note=uncertainty.note)
         variance, (lower, upper) = uncertainty.variance, uncertainty.limits(share, level)
     return estimate.with_(std_error=span * math.sqrt(variance), lower=least + span * lower, upper=least + span * upper)

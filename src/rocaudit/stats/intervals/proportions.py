@@ -10,7 +10,7 @@ from rocaudit.model.estimate import Estimate
 from rocaudit.stats.design import Design
 from rocaudit.stats.distributions import critical_value
 from rocaudit.stats.distributions import df_shrinkage as df_shrinkage
-from rocaudit.stats.intervals.added_unit import Uncertainty, class_unit_masses, method_for
+from rocaudit.stats.intervals.added_unit import Uncertainty, class_unit_masses
 
 
 def wilson_interval(share: float, size: float, critical: float) -> tuple[float, float]:
@@ -74,9 +74,8 @@ def proportion(
     if design.is_simple(among, unit_masses):
         design = design.as_simple()
     hits, size = design.total(hit & among), design.total(among)
-    counted = Estimate(
-        metric, method="wilson" if design.simple else method_for(design), numerator=hits, denominator=size
-    )
+    method = "wilson" if design.simple else "site_cr2" if design.sites else "added_unit"
+    counted = Estimate(metric, method=method, numerator=hits, denominator=size)
     if not size:
         return [counted.with_(note=f"Not estimable: there are no {empty}.")]
     share = hits / size
