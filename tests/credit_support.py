@@ -49,3 +49,8 @@ def baseline(folder, **columns):
 
 def findings(validation):
     return " ".join(finding.text for finding in validation.findings)
+
+
+def codes(validation):
+    """Each finding by its code."""
+    return {finding.code: finding for finding in validation.findings}

@@ -25,9 +25,10 @@ def test_critical_numbers_of_defaults_are_those_of_bcbs_working_paper_14():
     ("defaults", "size", "pd"), [(3, 50, 0.02), (0, 400, 0.0003), (7, 7, 0.5), (10**7 + 9000, 10**10, 0.001)]
 )
 def test_both_tests_and_intervals_agree_with_scipy(defaults, size, pd):
-    jeffreys, binomial = default_rate(defaults, size, pd, 0.9)
+    primary, jeffreys, binomial = default_rate(defaults, size, pd, 0.9)
     posterior, exact = stats.beta(defaults + 0.5, size - defaults + 0.5), stats.binomtest(defaults, size, pd)
-    assert (jeffreys.primary, binomial.primary) == (True, False)
+    assert (primary.primary, jeffreys.primary, binomial.primary) == (True, False, False)
+    assert (primary.interval, primary.p_value) == (binomial.interval, jeffreys.p_value)
     assert jeffreys.p_value == pytest.approx(posterior.cdf(pd))
     assert binomial.p_value == pytest.approx(stats.binom.sf(defaults - 1, size, pd))
     assert jeffreys.lower == pytest.approx(posterior.ppf(0.05) if defaults else 0)

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from credit_support import book, findings, loans, run
+from credit_support import book, codes, loans, run
 from scipy import stats
 from support import reference_case
 
@@ -27,7 +27,7 @@ def test_the_reference_case_agrees_with_r():
     expected = case["values"]["credit"]
     for grade in expected["grades"]:
         where = {"subset": f"grade={grade['grade']}"}
-        rate = found.find("default_rate", **where)
+        rate = found.find("default_rate", method="jeffreys", **where)
         assert (rate.method, rate.numerator, rate.denominator) == ("jeffreys", grade["defaults"], grade["n"])
         assert rate.p_value == pytest.approx(grade["jeffreys_p"], rel=1e-10)
         assert found.find("default_rate", method="binomial", **where).p_value == pytest.approx(
@@ -59,7 +59,7 @@ def test_grades_follow_their_pds_or_the_plan():
     assert grade_names(run(BOOK, GRADED)) == ["AAA", "AA", "C"]
     backwards = run(BOOK, GRADED | {"grades": ["C", "AA", "AAA"]})
     assert grade_names(backwards) == ["C", "AA", "AAA"]
-    assert "The PD falls from grade C to AA" in findings(backwards)
+    assert "pds_out_of_order" in codes(backwards)
 
 
 def test_a_grade_off_the_plans_scale_is_refused():
@@ -118,7 +118,7 @@ def test_borrowers_who_recur_are_tested_period_by_period(data):
         assert pooled.find(metric, subset="year=2025").p_value == pytest.approx(alone.find(metric).p_value)
     in_grade = pooled.find("default_rate", subset="year=2025;grade=B").p_value
     assert in_grade == pytest.approx(alone.find("default_rate", subset="grade=B").p_value)
-    assert ("Name that column as the cluster" in findings(pooled)) == ("cluster" not in data)
+    assert ("id_recurs" in codes(pooled)) == ("cluster" not in data)
 
 
 @pytest.mark.parametrize("data", [{"weight": "w"}, {"cluster": "borrower"}])
@@ -127,7 +127,11 @@ def test_weights_and_clusters_give_an_interval_and_no_binomial_test(data):
     found = run(table, GRADED, data)
     rate = found.find("default_rate")
     assert rate.value == pytest.approx(np.average(table["y"], weights=table["w"] if "weight" in data else None))
-    assert (rate.method, rate.p_value, found.find("grade_chi_square").p_value) == ("korn_graubard", None, None)
+    assert (rate.method, rate.p_value, found.find("grade_chi_square").p_value) == (
+        found.find("prevalence").method,
+        None,
+        None,
+    )
     assert rate.interval
 
 

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from credit_support import baseline, findings, loans, run
+from credit_support import baseline, codes, loans, run
 from sklearn.metrics import brier_score_loss, recall_score, roc_auc_score
 
 from rocaudit.errors import InputError
@@ -37,7 +37,7 @@ def test_drift_is_from_the_baseline_or_else_the_first_period(tmp_path):
     for key in (("psi",), ("score_psi", "p")):
         assert own.find(*key, subset="year=2025") == given.find(*key, subset="year=2025")
         assert (own.find(*key, subset="year=2024").value, given.find(*key, subset="year=2024").value) == (None, 0)
-    assert "The PSI of the grades is above 0.10 in 2025" in findings(own)
+    assert "population_shifted" in codes(own)
 
 
 def test_a_period_without_defaults_has_a_rate_and_no_auc():

@@ -2,16 +2,15 @@
 
 import math
 
-import numpy as np
 from scipy import special
 
 from rocaudit import formats
+from rocaudit.data.sample import PERIOD
 from rocaudit.model.estimate import Estimate
-from rocaudit.sections.credit import portfolio
+from rocaudit.sections.credit import lights, portfolio
 from rocaudit.sections.credit.scale import Scale, scale_of
 from rocaudit.sections.section import Part, Section
 from rocaudit.stats.roc.auc import ONE_CLASS, Auc
-from rocaudit.stats.roc.ranking import Ranking
 from rocaudit.study import Study
 
 
@@ -20,30 +19,36 @@ def compute(study: Study) -> Part:
     scale = scale_of(study) if credit.grade else None
     model = "" if scale else study.scored[0].name
     part = Part(details={"model": model, "periods": [], "ordered_by": scale and scale.ordered_by})
-    for period, cohort in portfolio.cohorts(portfolio.narrowed(study, scale.column) if scale else study):
-        found = part.add(_estimates(cohort, scale), model=model, subset=cohort.subset)
+    # The score's own measures are of all rows, so with PDs those of the performing rows get names of their own.
+    has_pds = portfolio.is_about_defaults(study) and portfolio.pd_column(study)
+    prefix = part.details["prefix"] = "grade_" if scale else "performing_" if has_pds else ""
+    rows = portfolio.performing(portfolio.narrowed(study, scale.column) if scale else study)
+    for period, cohort in portfolio.cohorts(rows):
+        found = part.add(_estimates(cohort, scale, prefix), model=model, subset=cohort.subset)
         if period:
             part.details["periods"].append({"name": period, "subset": cohort.subset})
         elif change := next((e for e in found if e.metric == "auc_change" and e.value is not None), None):
             _describe(part, study, change)
-    return portfolio.with_lights(part, study)
+    return lights.with_lights(part, study)
 
 
-def _estimates(cohort: Study, scale: Scale | None) -> list[Estimate]:
-    """Without grades, the first score stands in for them, and its own measures exist already."""
+def _estimates(cohort: Study, scale: Scale | None, prefix: str) -> list[Estimate]:
+    """Without grades, the first score stands in for them."""
     credit = cohort.plan.credit
     auc = None
     if scale and not scale.ordered_by:
         current, ks = (Estimate(metric, note=scale.order_obstacle) for metric in ("grade_auc", "grade_ks"))
     else:
-        ranking = _ranking_of_grades(cohort, scale) if scale else cohort.rankings[cohort.scored[0].name]
+        ranking = scale.ranking(cohort) if scale else cohort.rankings[cohort.scored[0].name]
         auc = Auc.of(ranking) if scale else cohort.paired.aucs[0]
-        current = auc.primary(cohort.level).with_(metric="grade_auc")
+        current = auc.primary(cohort.level).with_(metric=f"{prefix}auc")
         ks = (
-            Estimate("grade_ks", value=ranking.ks) if ranking.has_both_classes else Estimate("grade_ks", note=ONE_CLASS)
+            Estimate(f"{prefix}ks", value=ranking.ks)
+            if ranking.has_both_classes
+            else Estimate(f"{prefix}ks", note=ONE_CLASS)
         )
 
-    estimates = [current, current.rescaled("grade_gini", 2, -1), ks] if scale else []
+    estimates = [current, current.rescaled(f"{prefix}gini", 2, -1), ks] if prefix else []
     if credit.initial_auc is not None:
         change = current.rescaled("auc_change", 1, -credit.initial_auc).with_(method="initial_auc")
         if auc and auc.obstacle:
@@ -58,22 +63,18 @@ def _estimates(cohort: Study, scale: Scale | None) -> list[Estimate]:
     return estimates
 
 
-def _ranking_of_grades(cohort: Study, scale: Scale) -> Ranking:
-    codes, design = scale.of(cohort).codes, cohort.design
-    if design.cluster is not None:
-        return Ranking(cohort.positive, scale.ranks[codes], design)
-    pooled, cell = design.pooled(codes * np.int16(2) + cohort.positive, 2 * len(scale.names))
-    return Ranking(cell % 2 == 1, scale.ranks[cell // 2], pooled)
-
-
 def _describe(part: Part, study: Study, change: Estimate) -> None:
     initial = study.plan.credit.initial_auc or 0
     now = formats.number(initial + (change.value or 0))
     text = f"The AUC of {change.model or 'the grades'} is {now}, against {formats.number(initial)} at development"
-    if change.p_value is not None:
-        verdict = "it has fallen" if portfolio.rejects(change, study) else "no evidence of a fall"
-        text += f": {verdict} ({formats.p_equals(change.p_value)})"
-    part.conclude(f"{text}.")
+    several_periods = PERIOD in study.sample.factors and len(study.sample.factors[PERIOD].levels) > 1
+    if portfolio.rejects(change, study):
+        part.conclude(f"{text}: it has fallen ({formats.p_equals(change.p_value)}).", "auc_fallen")
+    elif change.p_value is None or several_periods:
+        # An AUC over many periods can hide a fall in the latest, so it earns no reassurance.
+        part.conclude(f"{text}{', taking all periods together' if several_periods else ''}.", "auc_change")
+    else:
+        part.conclude(f"{text}: no evidence of a fall ({formats.p_equals(change.p_value)}).", "auc_not_fallen")
 
 
 def applies(study: Study) -> bool:

@@ -1,13 +1,14 @@
 """What the credit sections share: where the PDs come from, when a test is valid, and the default rate."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+import numpy as np
+
+from rocaudit import formats
 from rocaudit.array_types import Floats
-from rocaudit.data.sample import PERIOD, Factor
+from rocaudit.data.sample import EMPTY, PERIOD, Factor
 from rocaudit.model.estimate import Estimate
-from rocaudit.plan.credit import TrafficLights
-from rocaudit.sections.section import Part
 from rocaudit.stats.classification.confusion import Confusion
 from rocaudit.stats.credit import backtest
 from rocaudit.stats.intervals.proportions import class_rate
@@ -35,6 +36,41 @@ def pd_column(study: Study) -> str:
 def pds(study: Study) -> Floats | None:
     column = pd_column(study)
     return (study.sample.numbers if study.plan.credit.pd else study.sample.scores)[column] if column else None
+
+
+def performing(study: Study) -> Study:
+    """Without the rows at a PD of 100%. The ECB's tests take only customers who are not in default at the start."""
+    values = pds(study) if is_about_defaults(study) else None
+    if values is None or not (in_default := values == 1).any():
+        return study
+    return replace(study, sample=study.sample.take(~in_default))
+
+
+def population(study: Study) -> Study:
+    """Every scored row, with or without an outcome. It may lack a score, a grade or a period."""
+    return replace(study, sample=study.scored_rows) if study.scored_rows else study
+
+
+def all_periods(study: Study, rows: Study | None = None) -> Factor:
+    """The periods of the study's rows, or of `rows`, with a level for every period that has an outcome or a score.
+
+    Rows without a period are in a last level, EMPTY.
+    """
+    own = (rows or study).sample.factors[PERIOD]
+    names = {*study.sample.factors[PERIOD].levels, *population(study).sample.factors[PERIOD].levels}
+    levels = (*sorted(names - {EMPTY}), *({EMPTY} & {*own.levels}))
+    if levels == own.levels:
+        return own
+    return Factor(levels, np.array([levels.index(name) for name in own.levels], np.int16)[own.codes])
+
+
+def places(study: Study, subsets: Sequence[str], most: int = 6) -> str:
+    """Subsets in words: first those of all periods, and then by period, from the latest."""
+    prefix = f"{study.plan.data.period}="
+    dated = sorted((s for s in subsets if s.startswith(prefix)), key=lambda s: s.partition(";")[0], reverse=True)
+    undated = [subset for subset in subsets if not subset.startswith(prefix)]
+    words = [s.removeprefix(prefix).replace(";", " ", 1).replace("=", " ", 1) for s in (*undated, *dated)]
+    return formats.listed([word or "the portfolio" for word in words], most)
 
 
 def borrowers_recur(study: Study) -> bool:
@@ -78,7 +114,9 @@ def cohorts(study: Study) -> Iterator[tuple[str, Study]]:
     """All rows, with no name, and then each period if tests must be run period by period."""
     yield "", study
     if borrowers_recur(study):
-        yield from study.views(study.plan.data.period or "", study.sample.factors[PERIOD])
+        for name, view in study.views(study.plan.data.period or "", study.sample.factors[PERIOD]):
+            if name != EMPTY:
+                yield name, view
 
 
 def narrowed(study: Study, *columns: str | None) -> Study:
@@ -96,16 +134,14 @@ def narrowed(study: Study, *columns: str | None) -> Study:
     )
 
 
-def add_default_rate(part: Part, view: Study) -> tuple[Estimate, float | None]:
-    """Keep the mean PD and the default rate. Returns the primary default rate, and the mean PD."""
+def default_rates(view: Study) -> tuple[Estimate | None, list[Estimate]]:
+    """The mean PD if there are PDs, and the default rate by each method, the primary one first."""
     design, values = view.design, pds(view)
     pd = min(design.mean(values), 1.0) if values is not None and design.rows else None
-    if values is not None:
-        note = "" if design.rows else "Not estimable: there are no borrowers."
-        part.add(Estimate("mean_pd", value=pd, note=note), subset=view.subset)
+    mean_pd = Estimate("mean_pd", value=pd, note="" if design.rows else "Not estimable: there are no borrowers.")
 
     if view.prevalence_obstacle:
-        rates = [Estimate("default_rate", method="jeffreys", note=view.prevalence_obstacle)]
+        rates = [Estimate("default_rate", method="clopper_pearson_jeffreys", note=view.prevalence_obstacle)]
     elif independent(view) or not design.rows:
         rates = backtest.default_rate(design.total(view.positive), design.total(), pd, view.level)
         rates = [untested(rate, recurrence(view)) for rate in rates]
@@ -113,7 +149,7 @@ def add_default_rate(part: Part, view: Study) -> tuple[Estimate, float | None]:
     else:
         rate = class_rate("default_rate", view.positive, design, view.level, "borrowers")[0]
         rates = [rate.with_(note=f"{obstacle_to_tests(view)} {rate.note}".strip())]
-    return part.add(rates, subset=view.subset)[0], pd
+    return None if values is None else mean_pd, rates
 
 
 def measure(study: Study, confusion: Confusion, metric: str) -> list[Estimate]:
@@ -129,15 +165,3 @@ def rejects(estimate: Estimate, study: Study) -> bool:
 
 def significance(study: Study) -> float:
     return round(1 - study.level, 12)
-
-
-def with_lights(part: Part, study: Study) -> Part:
-    """Keep the colour that the plan's limits give each PSI and each test of the section."""
-    limits, lights = study.plan.credit.traffic_lights or TrafficLights(), {}
-    for estimate in part.estimates:
-        is_psi = estimate.metric in ("psi", "score_psi")
-        rule, judged = (limits.psi, estimate.value) if is_psi else (limits.p_value, estimate.p_value)
-        if rule and judged is not None and estimate.primary and not estimate.at:
-            lights["|".join((estimate.metric, estimate.model, estimate.subset))] = rule.light(judged)
-    part.details |= {"lights": lights, "significance": significance(study)}
-    return part

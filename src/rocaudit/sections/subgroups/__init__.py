@@ -52,12 +52,12 @@ def _add_column(part: Part, study: Study, column: str, rules: list[Rule]) -> lis
         if key.metric == "auc":
             test = subgroups.auc_heterogeneity(found)
             differences = [
-                subgroups.auc_difference(found[a], found[b]).with_(
-                    subset=described[a]["subset"], at=f"against={factor.levels[b]}"
-                )
+                difference.with_(subset=described[a]["subset"], at=f"against={factor.levels[b]}")
                 for a, b in pairs
+                for difference in subgroups.auc_difference(found[a], found[b], study.level)
             ]
-            part.add(with_holm(differences), model=key.model)
+            for primary in (True, False):
+                part.add(with_holm([each for each in differences if each.primary == primary]), model=key.model)
         else:
             test = subgroups.share_heterogeneity(f"{key.metric}_heterogeneity", found)
         tests += part.add(test, model=key.model, subset=column, at=key.at, exploratory=found[0].estimate.exploratory)
@@ -71,9 +71,7 @@ def _add_aucs(part: Part, view: Study) -> list[Level]:
     for model, auc in zip(view.scored, view.paired.aucs, strict=True):
         primary = part.add(auc.closed_forms(view.level), model=model.name, subset=view.subset)[0]
         part.add(primary.rescaled("gini", 2, -1))
-        needs_influence = view.design.cluster is not None and not auc.obstacle
-        influence = view.rankings[model.name].auc_influence() if needs_influence else None
-        levels.append(Level.of(primary, 0.0 if auc.obstacle else auc.variance, 0, view.design, influence))
+        levels.append(Level.of_auc(view.rankings[model.name], auc, primary))
     for (i, first), (j, second) in combinations(enumerate(view.scored), 2):
         difference = view.paired.difference(i, j).primary(view.level)
         part.add(difference, model=first.name, versus=second.name, subset=view.subset)
@@ -89,21 +87,23 @@ def _add_rates(part: Part, view: Study, rule: Rule) -> list[Level]:
 
 
 def _warn(part: Part, study: Study, tests: list[Estimate]) -> None:
-    # Holm's adjustment over every test keeps chance alone from raising this warning.
     uneven: dict[str, list[str]] = defaultdict(list)
-    for test in with_holm(tests):
-        if test.p_adjusted is not None and test.p_adjusted < 1 - study.level:
-            measure = catalogue.metric(reported_as(test.metric.removesuffix("_heterogeneity"), study.plan)).in_text
-            uneven[test.subset].append(f"the {measure} of {test.model}")
+    for test in subgroups.differing(tests, study.level):
+        measure = catalogue.metric(reported_as(test.metric.removesuffix("_heterogeneity"), study.plan)).in_text
+        uneven[test.subset].append(f"the {measure} of {test.model}")
     clauses = [f"{column} ({formats.listed(list(dict.fromkeys(what)), 3)})" for column, what in uneven.items()]
     if clauses:
-        part.warn(f"Performance differs by {formats.listed(clauses)}, by more than chance explains.")
+        part.warn(
+            f"Performance differs by {formats.listed(clauses)}, by more than chance explains.", "subgroups_differ"
+        )
     small = [
         level["subset"] for column in part.details["columns"].values() for level in column["levels"] if level["small"]
     ]
     if small:
         named = formats.listed([subset.replace("=", " = ", 1) for subset in small], 3)
-        part.warn(f"Little can be said of {named}, with under {SMALL_CLASS} independent cases in a class.")
+        part.warn(
+            f"Little can be said of {named}, with under {SMALL_CLASS} independent cases in a class.", "small_subgroups"
+        )
 
 
 SECTION = Section(

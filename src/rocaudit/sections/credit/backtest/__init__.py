@@ -1,98 +1,91 @@
-"""Whether the PDs cover the defaults that followed: by grade, by segment and for the portfolio."""
+"""Whether the PDs cover the defaults that followed: by grade, by period, by segment and for the portfolio."""
 
-from itertools import pairwise
+from collections import defaultdict
 from typing import Any
 
 import numpy as np
 
-from rocaudit import formats
 from rocaudit.model.estimate import Estimate
-from rocaudit.sections.credit import portfolio
+from rocaudit.sections.credit import lights, portfolio
+from rocaudit.sections.credit.backtest import findings
+from rocaudit.sections.credit.backtest.exposure import add_exposure
 from rocaudit.sections.credit.scale import Scale, scale_of
 from rocaudit.sections.section import Part, Section
-from rocaudit.stats.credit.backtest import chi_square
+from rocaudit.stats.credit.backtest import chi_square, inversions
+from rocaudit.stats.distributions import with_holm
+from rocaudit.stats.multiplicity import with_holm_by_family
 from rocaudit.study import Study
 
-Result = tuple[Estimate, float | None]
 
-
-def compute(study: Study) -> Part:
-    credit = study.plan.credit
-    scale = scale_of(study) if credit.grade else None
+def compute(whole: Study) -> Part:
+    plan = whole.plan
+    scale = scale_of(whole) if plan.credit.grade else None
+    segments = [column for column in plan.data.groups if column != plan.credit.grade]
+    study = portfolio.performing(portfolio.narrowed(whole, plan.credit.exposure, plan.credit.grade, *segments))
     details = {"pd": portfolio.pd_column(study), "ordered_by": scale and scale.ordered_by}
-    part = Part(details=details | {"recur": portfolio.borrowers_recur(study), "cohorts": [], "segments": {}})
-    slim = portfolio.narrowed(study, credit.exposure)
-    overall = _add_rate(part, slim)
-    by_grade: dict[str, Result] = {}
-    if scale:
-        for period, cohort in portfolio.cohorts(portfolio.narrowed(study, credit.exposure, scale.column)):
-            found = _add_grades(part, cohort, scale, period)
-            by_grade = by_grade or found
-    for column in study.plan.data.groups:
-        if column != credit.grade:
-            part.details["segments"][column] = rows = []
-            for name, view in slim.views(column, study.sample.factors[column]):
-                _add_rate(part, view)
+    part = Part(details=details | {"recur": portfolio.borrowers_recur(study), "cohorts": []})
+    if portfolio.pd_column(study):
+        part.add(Estimate("in_default_at_start", value=whole.design.observations() - study.design.observations()))
+
+    # The exact tests wait here, by what they are of, until all are known and can be adjusted together.
+    exact: dict[str, list[Estimate]] = defaultdict(list)
+    slim = portfolio.narrowed(study)
+    _add_rate(part, slim, exact["portfolio"])
+    if plan.data.period:
+        for _, view in slim.views(plan.data.period, portfolio.all_periods(slim)):
+            _add_rate(part, view, exact["period"])
+    order_tests: list[Estimate] = []
+    for period, cohort in portfolio.cohorts(study):
+        described: dict[str, Any] = {"period": period, "subset": cohort.subset, "grades": [], "segments": {}}
+        slim = portfolio.narrowed(cohort)
+        if scale:
+            rates = []
+            for name, view in portfolio.within(slim, scale.column, scale.of(cohort)):
+                rates.append(_add_rate(part, view, exact["grade"]))
+                described["grades"].append({"name": name, "subset": view.subset})
+            part.add(_all_grades_test(cohort, rates), subset=cohort.subset)
+            order_tests += _order_tests(cohort, scale, [rate for rate, _ in rates], described["grades"])
+        for column in segments:
+            described["segments"][column] = rows = []
+            for name, view in portfolio.within(slim, column, cohort.sample.factors[column]):
+                _add_rate(part, view, exact["segment"])
                 rows.append({"name": name, "subset": view.subset})
-    _describe(part, study, overall, by_grade)
-    return portfolio.with_lights(part, study)
+        part.details["cohorts"].append(described)
+    part.add([*with_holm_by_family(list(exact.values())), *with_holm(order_tests)])
+    if plan.credit.exposure:
+        add_exposure(part, study, scale, segments)
+    findings.describe(part, study)
+    return lights.with_lights(part, study)
 
 
-def _add_rate(part: Part, view: Study) -> Result:
-    _add_exposure(part, view)
-    return portfolio.add_default_rate(part, view)
+def _add_rate(part: Part, view: Study, exact: list[Estimate]) -> tuple[Estimate, float | None]:
+    """Returns the primary default rate, and the mean PD."""
+    mean_pd, rates = portfolio.default_rates(view)
+    for estimate in filter(None, [mean_pd, *rates]):
+        (exact if estimate.method == "binomial" else part.estimates).append(estimate.with_(subset=view.subset))
+    return rates[0], mean_pd.value if mean_pd else None
 
 
-def _add_exposure(part: Part, view: Study) -> None:
-    if column := view.plan.credit.exposure:
-        amounts = view.sample.numbers[column] * view.design.mass
-        total, defaulted = float(amounts.sum()), float(amounts[view.positive].sum())
-        share = Estimate("exposure_defaulted", numerator=defaulted, denominator=total)
-        if obstacle := view.prevalence_obstacle or ("" if total else "Not estimable: there is no exposure."):
-            share = share.with_(note=obstacle)
-        else:
-            share = share.with_(value=min(defaulted / total, 1))
-        part.add([Estimate("exposure", value=total), share], subset=view.subset)
-
-
-def _add_grades(part: Part, cohort: Study, scale: Scale, period: str) -> dict[str, Result]:
-    found: dict[str, Result] = {}
-    rows: list[dict[str, Any]] = []
-    slim = portfolio.narrowed(cohort, cohort.plan.credit.exposure)
-    for name, view in portfolio.within(slim, scale.column, scale.of(cohort)):
-        found[name] = _add_rate(part, view)
-        rows.append({"name": name, "subset": view.subset})
-    if period:  # Its default rate is among the results by period.
-        _add_exposure(part, cohort)
-    part.details["cohorts"].append({"period": period, "subset": cohort.subset, "grades": rows})
-
+def _all_grades_test(cohort: Study, rates: list[tuple[Estimate, float | None]]) -> Estimate:
     no_pd = "" if portfolio.pd_column(cohort) else portfolio.NO_PD
     if obstacle := cohort.prevalence_obstacle or no_pd or portfolio.obstacle_to_tests(cohort):
-        test = Estimate("grade_chi_square", method="grade_chi_square", note=obstacle)
-    else:
-        test = chi_square(*np.array([(e.numerator, e.denominator, pd or 0) for e, pd in found.values()]).T)
-    part.add(test, subset=cohort.subset)
-    return found
+        return Estimate("grade_chi_square", method="grade_chi_square", note=obstacle)
+    return chi_square(*np.array([(rate.numerator, rate.denominator, pd or 0) for rate, pd in rates]).T)
 
 
-def _describe(part: Part, study: Study, overall: Result, by_grade: dict[str, Result]) -> None:
-    rate, pd = overall
-    if rate.value is not None and pd is not None:
-        text = f"The default rate is {formats.percent(rate.value, 2)} against a mean PD of {formats.percent(pd, 2)}"
-        if rate.p_value is not None:
-            verdict = "the PD is too low" if portfolio.rejects(rate, study) else "no evidence that the PD is too low"
-            text += f": {verdict} (Jeffreys, {formats.p_equals(rate.p_value)})"
-        low = [name for name, (grade, _) in by_grade.items() if portfolio.rejects(grade, study)]
-        tested = formats.counted(sum(grade.p_value is not None for grade, _ in by_grade.values()), "grade")
-        grades = f" The test rejects in {len(low)} of {tested}: {formats.listed(low)}." if low else ""
-        part.conclude(f"{text}.{grades}")
-
-    known = [(name, pd) for name, (_, pd) in by_grade.items() if pd is not None]
-    falls = [(a, b) for (a, first), (b, second) in pairwise(known) if second < first * (1 - 1e-6)]
-    if falls:
-        part.warn(
-            f"The PD falls from grade {falls[0][0]} to {falls[0][1]}, though credit.grades must run from best to worst."
-        )
+def _order_tests(cohort: Study, scale: Scale, rates: list[Estimate], grades: list[dict[str, Any]]) -> list[Estimate]:
+    """Also notes in `grades` the worse grade that each is tested against."""
+    unordered = "" if scale.ordered_by else scale.order_obstacle
+    obstacle = cohort.prevalence_obstacle or unordered or portfolio.obstacle_to_tests(cohort)
+    tests = []
+    found = inversions([rate.numerator or 0 for rate in rates], [rate.denominator or 0 for rate in rates])
+    for grade, (worse, test) in enumerate(found):
+        tied = worse is not None and scale.ranks[grade] == scale.ranks[worse]
+        if reason := obstacle or ("No test: the next grade has the same PD." if tied else ""):
+            test = test.with_(value=None, p_value=None, note=reason)
+        grades[grade]["worse"] = None if worse is None else scale.names[worse]
+        tests.append(test.with_(subset=grades[grade]["subset"]))
+    return tests
 
 
 SECTION = Section("backtest", "Back-test of the PDs", compute, portfolio.is_about_defaults, f"{__name__}.figures")

@@ -1,15 +1,19 @@
 """Ranking, the rate of positives, calibration and drift, period by period."""
 
-from rocaudit import formats
+from collections import defaultdict
+
 from rocaudit.array_types import Floats
-from rocaudit.data.sample import PERIOD
+from rocaudit.data.sample import EMPTY
 from rocaudit.errors import InputError, quoted
-from rocaudit.model.estimate import Estimate
-from rocaudit.sections.credit import drift, portfolio
+from rocaudit.model.estimate import Estimate, Key
+from rocaudit.sections.credit import drift, lights, portfolio
+from rocaudit.sections.credit.scale import scale_of
+from rocaudit.sections.credit.trends.latest import add_latest_changes
 from rocaudit.sections.section import Part, Section
-from rocaudit.stats.credit.stability import MODERATE_PSI
 from rocaudit.stats.intervals.proportions import class_rate
 from rocaudit.stats.probabilities.calibration import brier, observed_over_expected
+from rocaudit.stats.roc.auc import Auc
+from rocaudit.stats.subgroups import Level
 from rocaudit.study import Study
 
 _IS_REFERENCE = "This period is the reference."
@@ -35,28 +39,54 @@ def compute(study: Study) -> Part:
         if any(rule.model.prediction for rule in rules)
         else portfolio.narrowed(study, plan.credit.grade, *outputs)
     )
-    references = drift.from_baseline(study) if study.baseline else None
-    too_low = []
-    for name, view in slim.views(column, study.sample.factors[PERIOD]):
+    scale = scale_of(study) if plan.credit.grade else None
+    series: dict[Key, list[Level]] = defaultdict(list)
+    for name, view in slim.views(column, portfolio.all_periods(study)):
         part.details["periods"].append({"name": name, "subset": view.subset})
         part.add(Estimate("n", value=view.design.observations()), subset=view.subset)
-        if rate == "default_rate":
-            too_low += [name] * portfolio.rejects(portfolio.add_default_rate(part, view)[0], study)
-        elif rate:
+        if rate == "prevalence":  # Default rates are the back-test's.
             part.add(class_rate(rate, view.positive, view.design, view.level), subset=view.subset)
-        _add_models(part, view)
+        _add_models(part, view, series)
+        if scale and scale.ordered_by:
+            ranking = scale.ranking(portfolio.performing(view))
+            auc = Auc.of(ranking)
+            series[Key("grade_auc")].append(Level.of_auc(ranking, auc, auc.primary(view.level)))
         for rule in rules:
             confusion = view.confusion(rule)
             part.add([portfolio.measure(view, confusion, key)[0] for key in measures], **rule.tags, subset=view.subset)
+            for key in ("sensitivity", "specificity"):
+                # The last method is the exact one, where there is one. Wilson's would warn of a single miss.
+                series[Key(key, rule.model.name, at=rule.at)].append(confusion.as_level(confusion.measure(key)[-1]))
+    add_latest_changes(part, study, series)
+    _add_drift(part, study, column)
+    if portfolio.borrowers_recur(study) and study.design.cluster is None:
+        part.warn(
+            f"The same {plan.data.id} recurs across periods, yet intervals over all periods take rows as "
+            "independent, and may be too narrow. Name that column as the cluster too.",
+            "id_recurs",
+        )
+    return lights.with_lights(part, study)
+
+
+def _add_drift(part: Part, study: Study, column: str) -> None:
+    rows = portfolio.narrowed(portfolio.population(study), study.plan.credit.grade, *(m.score for m in study.scored))
+    references = drift.from_baseline(study) if study.baseline else None
+    tests = []
+    for name, view in rows.views(column, portfolio.all_periods(study, rows)):
+        if name == EMPTY:
+            continue
+        part.add(Estimate("n_scored", value=view.design.observations()), subset=view.subset)
         if references is None:
             references = drift.from_period(study, view)
             unmeasured = [Estimate(r.metric, r.model, method="psi_chi_square", note=_IS_REFERENCE) for r in references]
             part.add(unmeasured, subset=view.subset)
-        else:
-            part.add(reference.psi(view, reference.spread_of(view)) for reference in references)
+            continue
+        for reference in references:
+            index, test = reference.compare(view, reference.spread_of(view))
+            part.add(index)
+            tests.append(test)
     part.details["drifts"] = [{"metric": r.metric, "model": r.model} for r in references or ()]
-    _describe(part, study, too_low)
-    return portfolio.with_lights(part, study)
+    drift.add_shift_tests(part, study, tests)
 
 
 def _probabilities(study: Study) -> dict[str, Floats]:
@@ -71,10 +101,11 @@ def _probabilities(study: Study) -> dict[str, Floats]:
     return found
 
 
-def _add_models(part: Part, view: Study) -> None:
+def _add_models(part: Part, view: Study, series: dict[Key, list[Level]]) -> None:
     for model, auc in zip(view.scored, view.paired.aucs if view.scored else (), strict=True):
         primary = auc.primary(view.level)
         part.add([primary, primary.rescaled("gini", 2, -1)], model=model.name, subset=view.subset)
+        series[Key("auc", model.name)].append(Level.of_auc(view.rankings[model.name], auc, primary))
     for name, probability in _probabilities(view).items():
         for metric, measure in (("observed_over_expected", observed_over_expected), ("brier", brier)):
             if view.prevalence_obstacle:
@@ -82,31 +113,6 @@ def _add_models(part: Part, view: Study) -> None:
             else:
                 estimate = measure(view.positive, probability, view.design, view.level)
             part.add(estimate, model=name, subset=view.subset)
-
-
-def _describe(part: Part, study: Study, too_low: list[str]) -> None:
-    periods, sentences = part.details["periods"], []
-    if too_low:
-        share = f"{len(too_low)} of {formats.counted(len(periods), 'period')}"
-        sentences.append(f"The Jeffreys test finds the PD too low in {share}: {formats.listed(too_low)}.")
-    for first in part.details["drifts"][:1]:
-        indices = [e for e in part.estimates if (e.metric, e.model) == (first["metric"], first["model"])]
-        shifted = [
-            period["name"]
-            for period, index in zip(periods, indices, strict=True)
-            # In a small period, chance alone passes the conventional limit.
-            if (index.value or 0) > MODERATE_PSI and (index.p_value is None or portfolio.rejects(index, study))
-        ]
-        if shifted:
-            subject = first["model"] or "the grades"
-            sentences.append(f"The PSI of {subject} is above {MODERATE_PSI:.2f} in {formats.listed(shifted)}.")
-    if sentences:
-        part.conclude(" ".join(sentences))
-    if portfolio.borrowers_recur(study) and study.design.cluster is None:
-        part.warn(
-            f"The same {study.plan.data.id} recurs across periods, yet intervals over all periods take rows as "
-            "independent, and may be too narrow. Name that column as the cluster too."
-        )
 
 
 SECTION = Section(

@@ -1,0 +1,154 @@
+"""Which sums of amounts must be withheld, so that none tells the amount of one or two rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from rocaudit.array_types import Bools, Floats, Ints
+from rocaudit.stats.design import Design
+
+FEWEST_ROWS = 3
+WITHHELD = "Withheld: it rests on under three rows, or would give away an amount that does."
+# What is left of a sum's squared length when other sums determine it is rounding error, far below this.
+_DETERMINED = 1e-6
+
+
+@dataclass(frozen=True, eq=False)
+class Breakdown:
+    """Each row's cell. The cells are printed in tables of `width`, such as the grades of each period in turn."""
+
+    codes: Ints
+    cells: int
+    width: int
+
+
+def sums_by_cell(breakdown: Breakdown, amounts: Floats, positive: Bools, design: Design) -> Floats:
+    """For each cell, the sum over all its rows and that over its positives."""
+    return _by_class(breakdown.codes, breakdown.cells, positive, amounts * design.mass)[:, :2]
+
+
+def withheld_sums(breakdowns: Sequence[Breakdown], amounts: Floats, positive: Bools, design: Design) -> list[Bools]:
+    """Which of the sums that `sums_by_cell` gives for each breakdown may not be shown. Give the total as one too.
+
+    This is cell suppression. A sum is sensitive if one or two rows with an amount make it up, and that over a cell's
+    negatives counts, being the difference of the other two. Each table withholds its sensitive sums and the next
+    smallest. Then the others are released from the largest down, except any that would let a sensitive sum be worked
+    out from those released so far, in whichever tables they stand.
+    """
+    rows = np.flatnonzero(amounts)
+    breakdowns = [Breakdown(b.codes[rows].astype(np.int64), b.cells, b.width) for b in breakdowns]
+    positive, design = positive[rows], design.take(rows)
+    sizes = [_sizes(breakdown, positive, design) for breakdown in breakdowns]
+    hidden = np.concatenate(
+        [
+            _within_table(table)
+            for b, own in zip(breakdowns, sizes, strict=True)
+            for table in own.reshape(-1, b.width, 3)
+        ]
+    )
+    if hidden.any():
+        hidden = _across_tables(hidden, np.concatenate(sizes), _shared_rows(breakdowns, positive))
+    # A share needs its whole, and the positives' sum alone would narrow down a withheld whole.
+    hidden[:, 1] |= hidden[:, 0]
+    return np.split(hidden[:, :2], np.cumsum([breakdown.cells for breakdown in breakdowns])[:-1])
+
+
+def withheld_shares(calls: Sequence[Bools], amounts: Floats, design: Design) -> list[bool]:
+    """For each rule, whether the share of all amounts that it calls must be withheld.
+
+    It must if one or two rows with an amount are all that it calls, or misses, or calls otherwise than an earlier rule.
+    """
+    rows = np.flatnonzero(amounts)
+    design = design.take(rows)
+    shown: list[Bools] = [np.zeros(len(rows), np.bool_), np.ones(len(rows), np.bool_)]
+    withheld = []
+    for called in calls:
+        withheld.append(any(0 < design.observations(called[rows] != other) < FEWEST_ROWS for other in shown))
+        if not withheld[-1]:
+            shown.append(called[rows])
+    return withheld
+
+
+def _by_class(codes: Ints, cells: int, positive: Bools, values: Floats | None) -> Floats:
+    """Each cell's sum over all rows, over positives and over negatives."""
+    negatives, positives = np.bincount(2 * codes.astype(np.int64) + positive, values, 2 * cells).reshape(-1, 2).T
+    return np.column_stack([positives + negatives, positives, negatives]).astype(np.float64)
+
+
+def _sizes(breakdown: Breakdown, positive: Bools, design: Design) -> Floats:
+    """The rows behind each sum, or the subjects if they are fewer than three."""
+    sizes = _by_class(breakdown.codes, breakdown.cells, positive, design.count)
+    if design.cluster is None or design.sites:
+        return sizes
+    for column, among in enumerate((slice(None), positive, ~positive)):
+        codes, subjects = breakdown.codes[among], design.cluster[among].astype(np.int64)
+        first, last = np.full(breakdown.cells, np.iinfo(np.int64).max), np.full(breakdown.cells, -1)
+        np.minimum.at(first, codes, subjects)
+        np.maximum.at(last, codes, subjects)
+        has_third = np.bincount(codes, (first[codes] < subjects) & (subjects < last[codes]), breakdown.cells) > 0
+        sizes[:, column] = np.where(has_third, sizes[:, column], np.minimum(sizes[:, column], 1 + (first < last)))
+    return sizes
+
+
+def _is_small(sizes: Floats) -> Bools:
+    return (sizes > 0) & (sizes < FEWEST_ROWS)
+
+
+def _within_table(sizes: Floats) -> Bools:
+    """The sensitive sums, with the next smallest until what the total leaves for all of them is not sensitive."""
+    hidden = _is_small(sizes)
+    hidden[:, 1] |= hidden[:, 2]
+    for column, parts in ((0, [0]), (1, [1, 2])):
+        chosen = hidden[:, column]
+        if not chosen.any():
+            continue
+        for cell in np.argsort(sizes[:, column], kind="stable"):
+            # A sum of nothing is known to be 0, and so hides no other.
+            if sizes[cell, parts].all() and not chosen[cell]:
+                chosen[cell] = True
+                if not _is_small(sizes[chosen][:, parts].sum(axis=0)).any():
+                    break
+        hidden[:, 1] |= hidden[:, 0]
+    return hidden
+
+
+def _shared_rows(breakdowns: Sequence[Breakdown], positive: Bools) -> Floats:
+    """For every two cells, how many rows they share: of either class, positive, and negative."""
+    blocks = [
+        [
+            _by_class(a.codes * b.cells + b.codes, a.cells * b.cells, positive, None).reshape(a.cells, b.cells, 3)
+            for b in breakdowns
+        ]
+        for a in breakdowns
+    ]
+    return np.concatenate([np.concatenate(row, axis=1) for row in blocks])
+
+
+def _across_tables(hidden: Bools, sizes: Floats, shared: Floats) -> Bools:
+    """Withhold every sum that would complete a way of working out a sensitive one.
+
+    A sum is a vector with a 1 for each of its rows, and can be worked out if it lies in the span of the released ones.
+    Gram-Schmidt on their inner products tracks how far each sum still is from that span.
+    """
+    hidden, sensitive = hidden.copy(), _is_small(sizes).ravel()
+    remaining = np.einsum("iik->ik", shared).flatten()
+    # Two sums of one row each are sensitive together too, so their inner products are tracked as well.
+    cells, classes = np.nonzero(sizes[:, 1:] == 1)
+    singles = 3 * cells + classes + 1
+    products_of_singles = shared[cells[:, None], cells, classes + 1] * (classes[:, None] == classes)
+    basis, rank = np.empty((2 * len(sizes), sizes.size)), 0
+    for index in np.argsort(-sizes.ravel(), kind="stable"):
+        cell, column = divmod(int(index), 3)
+        if column == 2 or hidden[cell, : column + 1].any() or remaining[index] < _DETERMINED:
+            continue
+        products = shared[cell] if column == 0 else shared[cell][:, [1]] * [1, 1, 0]
+        direction = (products.ravel() - basis[:rank, index] @ basis[:rank]) / np.sqrt(remaining[index])
+        after = remaining - direction**2
+        products_after = products_of_singles - np.outer(direction[singles], direction[singles])
+        pairs = after[singles, None] + after[singles] + 2 * products_after
+        if (after[sensitive] < _DETERMINED).any() or (pairs < _DETERMINED).any():
+            hidden[cell, column] = True
+        else:
+            basis[rank], rank, remaining, products_of_singles = direction, rank + 1, after, products_after
+    return hidden

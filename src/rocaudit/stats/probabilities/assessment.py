@@ -1,0 +1,43 @@
+"""What the tests and intervals of calibration show, taken together."""
+
+from collections.abc import Mapping, Sequence
+from typing import Literal
+
+from rocaudit.model.estimate import Estimate
+
+Assessment = Literal["miscalibrated", "calibrated", "calibration_unclear"]
+
+# O/E and the slope count as close to 1 between these, which are as far from it on the ratio scale.
+CLOSE_TO_ONE = (0.8, 1.25)
+_TESTS = ("calibration_intercept", "calibration_slope", "spiegelhalter")
+
+
+def assess(models: Sequence[Mapping[str, Estimate]], level: float) -> list[Assessment]:
+    """One assessment for each model, from its estimates by metric.
+
+    A model is miscalibrated if one of its tests rejects after Bonferroni's adjustment for all tests of all models.
+    To pass no test is no evidence of calibration: that needs the intervals of O/E and of the slope to lie close to 1.
+    """
+    p_values = [_p_values(model) for model in models]
+    tests = sum(map(len, p_values))
+    found: list[Assessment] = []
+    for model, own in zip(models, p_values, strict=True):
+        if any(p * tests < 1 - level for p in own):
+            found.append("miscalibrated")
+        elif _is_close(model["observed_over_expected"]) and _is_close(model["calibration_slope"]):
+            found.append("calibrated")
+        else:
+            found.append("calibration_unclear")
+    return found
+
+
+def _p_values(model: Mapping[str, Estimate]) -> list[float]:
+    tests = [model[metric] for metric in _TESTS]
+    # Hosmer and Lemeshow's test notices a bent curve. It has a note where a group expects too few cases to trust it.
+    if not model["hosmer_lemeshow"].note:
+        tests.append(model["hosmer_lemeshow"])
+    return [test.p_value for test in tests if test.p_value is not None]
+
+
+def _is_close(ratio: Estimate) -> bool:
+    return ratio.interval is not None and CLOSE_TO_ONE[0] <= ratio.interval[0] and ratio.interval[1] <= CLOSE_TO_ONE[1]
