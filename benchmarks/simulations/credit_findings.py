@@ -127,7 +127,7 @@ def _default_rates(runs):
         names = ("Clopper–Pearson", "Jeffreys")
         methods = {name: [limits(found[count][place]) for count in defaults] for place, name in enumerate(names)}
         goal = rate + 3 * np.sqrt(rate * (1 - rate) / size)
-        group = "100 or more defaults expected" if size * rate >= 100 else "Fewer defaults expected"
+        group = "100 or more defaults expected" if size * rate >= 100 else "Under 100 defaults expected"
         table.add(group, f"{size} at {rate}", "default_rate", ("independent",), rate, goal, methods)
     return table.report()
 

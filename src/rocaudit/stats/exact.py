@@ -13,11 +13,6 @@ _FEW_EXPECTED = 5
 _LARGE_VARIANCE = 1e6
 
 
-def binomial_p(hits: float, size: float, share: float) -> float:
-    """The exact binomial test: the chance of at least so many hits, if each has the chance `share`."""
-    return float(special.betainc(hits, size - hits + 1, share)) if hits else 1.0
-
-
 def fisher_p(hits: float, size: float, other_hits: float, other_size: float) -> float:
     """Fisher's one-sided exact test that the first share is the larger: the hypergeometric upper tail."""
     total, drawn = size + other_size, hits + other_hits

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from credit_support import run
 
-from rocaudit.stats.credit.disclosure import withheld_shares
+from rocaudit.model.estimate import Estimate
+from rocaudit.stats.credit.disclosure import ShareGuard
 from rocaudit.stats.design import Design
 
 CREDIT = {"grade": "grade", "pd": "pd", "exposure": "amount"}
@@ -82,5 +83,7 @@ def test_no_small_amount_follows_from_all_that_are_stored(seed):
 
 def test_shares_of_fraud_amounts_are_withheld_where_few_rows_part_them():
     amounts, place = np.array([5.0] * 10 + [0] * 5), np.arange(15)
-    calls = [place < end for end in (0, 2, 3, 4, 7, 9, 12)]
-    assert withheld_shares(calls, amounts, Design(15)) == [False, True, False, True, False, True, False]
+    guard, share = ShareGuard(amounts, Design(15)), Estimate("value_detected", value=0.5, numerator=1, denominator=2)
+    found = [guard.checked(share, place < end) for end in (0, 2, 3, 4, 7, 9, 12)]
+    assert [each == share for each in found] == [True, False, True, False, True, False, True]
+    assert (found[1].value, found[1].numerator, found[1].denominator) == (None, None, None)

@@ -20,7 +20,6 @@ from rocaudit.stats.distributions import with_holm
 from rocaudit.stats.multiplicity import confirmed
 from rocaudit.study import Study
 
-_TOO_FEW = "Not estimable: it needs two grades or more, and something in them."
 _NO_INITIAL = "No test: it needs a baseline with grades, or credit.initial_cv."
 
 
@@ -32,7 +31,10 @@ def compute(study: Study) -> Part:
     part = Part(details={"grades": grades, "periods": []})
     if initial is not None:
         part.add(
-            [measure("concentration_cv_initial", initial), measure("herfindahl_initial", herfindahl(initial, grades))]
+            [
+                portfolio.over_grades("concentration_cv_initial", initial),
+                portfolio.over_grades("herfindahl_initial", herfindahl(initial, grades)),
+            ]
         )
     powerless = initial is not None and _lowest_p(initial, grades) >= portfolio.significance(study)
 
@@ -45,7 +47,7 @@ def compute(study: Study) -> Part:
             index = index.with_(
                 note=f"No spread over these grades could give a p-value below {portfolio.significance(study):g}."
             )
-        part.add([measure("concentration_cv", cv), index], subset=cohort.subset)
+        part.add([portfolio.over_grades("concentration_cv", cv), index], subset=cohort.subset)
         if then is not None:
             rises.append(concentration_rise(index, spread, then).with_(subset=cohort.subset))
         if period:
@@ -67,12 +69,8 @@ def _at_development(study: Study, scale: Scale) -> Spread | float | None:
     return scale.spread(baseline.grade, baseline.design)
 
 
-def measure(metric: str, value: float) -> Estimate:
-    return Estimate(metric, value=value, note="" if math.isfinite(value) else _TOO_FEW)
-
-
 def _tested_index(cv: float, initial: float | None, grades: int) -> Estimate:
-    index = measure("herfindahl", herfindahl(cv, grades)).with_(method="concentration")
+    index = portfolio.over_grades("herfindahl", herfindahl(cv, grades)).with_(method="concentration")
     if index.value is None:
         return index
     if initial is None:

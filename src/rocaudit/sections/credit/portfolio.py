@@ -1,5 +1,6 @@
 """What the credit sections share: where the PDs come from, when a test is valid, and the default rate."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -64,13 +65,13 @@ def all_periods(study: Study, rows: Study | None = None) -> Factor:
     return Factor(levels, np.array([levels.index(name) for name in own.levels], np.int16)[own.codes])
 
 
-def places(study: Study, subsets: Sequence[str], most: int = 6) -> str:
-    """Subsets in words: first those of all periods, and then by period, from the latest."""
+def places(study: Study, subsets: Sequence[str], most: int = 8) -> str:
+    """Subsets in words: all those that span the periods, and then at most so many by period, from the latest."""
     prefix = f"{study.plan.data.period}="
     dated = sorted((s for s in subsets if s.startswith(prefix)), key=lambda s: s.partition(";")[0], reverse=True)
     undated = [subset for subset in subsets if not subset.startswith(prefix)]
     words = [s.removeprefix(prefix).replace(";", " ", 1).replace("=", " ", 1) for s in (*undated, *dated)]
-    return formats.listed([word or "the portfolio" for word in words], most)
+    return formats.listed([word or "the portfolio" for word in words], len(undated) + most)
 
 
 def borrowers_recur(study: Study) -> bool:
@@ -157,6 +158,12 @@ def measure(study: Study, confusion: Confusion, metric: str) -> list[Estimate]:
     if study.prevalence_obstacle and metric in ("alert_rate", "ppv"):
         return [Estimate(metric, note=study.prevalence_obstacle)]
     return confusion.measure(metric)
+
+
+def over_grades(metric: str, value: float) -> Estimate:
+    """A measure of concentration."""
+    note = "" if math.isfinite(value) else "Not estimable: it needs two grades or more, and something in them."
+    return Estimate(metric, value=value, note=note)
 
 
 def rejects(estimate: Estimate, study: Study) -> bool:

@@ -8,13 +8,18 @@ from scipy import special
 
 from rocaudit.array_types import Floats
 from rocaudit.model.estimate import Estimate
-from rocaudit.stats.exact import binomial_p, fisher_p
+from rocaudit.stats.exact import fisher_p
 from rocaudit.stats.intervals.proportions import clopper_pearson_interval
 
 
 def jeffreys_p(defaults: float, size: float, pd: float) -> float:
     """The Jeffreys test (ECB 2019): the posterior chance that the true default rate is at most the PD."""
     return float(special.betainc(defaults + 0.5, size - defaults + 0.5, pd))
+
+
+def binomial_p(defaults: float, size: float, pd: float) -> float:
+    """The exact binomial test (BCBS 2005): the chance of at least so many defaults if the PD is right."""
+    return float(special.betainc(defaults, size - defaults + 1, pd)) if defaults else 1.0
 
 
 def jeffreys_interval(defaults: float, size: float, level: float) -> tuple[float, float]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rocaudit.array_types import Bools, Floats, Ints
+from rocaudit.model.estimate import Estimate
 from rocaudit.stats.design import Design
 
 FEWEST_ROWS = 3
@@ -54,20 +55,24 @@ def withheld_sums(breakdowns: Sequence[Breakdown], amounts: Floats, positive: Bo
     return np.split(hidden[:, :2], np.cumsum([breakdown.cells for breakdown in breakdowns])[:-1])
 
 
-def withheld_shares(calls: Sequence[Bools], amounts: Floats, design: Design) -> list[bool]:
-    """For each rule, whether the share of all amounts that it calls must be withheld.
+class ShareGuard:
+    """Checks the shares of all amounts that several rules call, one rule after another.
 
-    It must if one or two rows with an amount are all that it calls, or misses, or calls otherwise than an earlier rule.
+    A share is withheld if one or two rows with an amount are all that its rule calls, or misses, or calls otherwise
+    than a rule whose share was released.
     """
-    rows = np.flatnonzero(amounts)
-    design = design.take(rows)
-    shown: list[Bools] = [np.zeros(len(rows), np.bool_), np.ones(len(rows), np.bool_)]
-    withheld = []
-    for called in calls:
-        withheld.append(any(0 < design.observations(called[rows] != other) < FEWEST_ROWS for other in shown))
-        if not withheld[-1]:
-            shown.append(called[rows])
-    return withheld
+
+    def __init__(self, amounts: Floats, design: Design) -> None:
+        self._rows = np.flatnonzero(amounts)
+        self._design = design.take(self._rows)
+        self._released = [np.zeros(len(self._rows), np.bool_), np.ones(len(self._rows), np.bool_)]
+
+    def checked(self, share: Estimate, calls: Bools) -> Estimate:
+        called = calls[self._rows]
+        if any(0 < self._design.observations(called != other) < FEWEST_ROWS for other in self._released):
+            return Estimate(*share.key, method=share.method, primary=share.primary, note=WITHHELD)
+        self._released.append(called)
+        return share
 
 
 def _by_class(codes: Ints, cells: int, positive: Bools, values: Floats | None) -> Floats:
@@ -81,7 +86,7 @@ def _sizes(breakdown: Breakdown, positive: Bools, design: Design) -> Floats:
     sizes = _by_class(breakdown.codes, breakdown.cells, positive, design.count)
     if design.cluster is None or design.sites:
         return sizes
-    for column, among in enumerate((slice(None), positive, ~positive)):
+    for column, among in enumerate((np.ones_like(positive), positive, ~positive)):
         codes, subjects = breakdown.codes[among], design.cluster[among].astype(np.int64)
         first, last = np.full(breakdown.cells, np.iinfo(np.int64).max), np.full(breakdown.cells, -1)
         np.minimum.at(first, codes, subjects)

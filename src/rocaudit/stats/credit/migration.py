@@ -8,7 +8,7 @@ import numpy as np
 
 from rocaudit.array_types import Bools, Floats
 from rocaudit.model.estimate import Estimate
-from rocaudit.stats.exact import binomial_p
+from rocaudit.stats.credit.backtest import binomial_p
 
 
 def bandwidths(moves: Floats) -> tuple[float, float]:

@@ -5,7 +5,7 @@ import numpy as np
 from rocaudit.array_types import Bools, Floats
 from rocaudit.data.sample import PERIOD, Factor
 from rocaudit.model.estimate import Estimate
-from rocaudit.sections.credit.concentration import measure
+from rocaudit.sections.credit import portfolio
 from rocaudit.sections.credit.scale import Scale
 from rocaudit.sections.section import Part
 from rocaudit.stats.credit.disclosure import WITHHELD, Breakdown, sums_by_cell, withheld_sums
@@ -41,7 +41,9 @@ def add_exposure(part: Part, study: Study, scale: Scale | None, segments: list[s
         secret = np.concatenate(withheld[first_by_grade:])[:, 0].any()
         kept = ~scale.default_grades
         for cohort, exposures in zip(part.details["cohorts"], by_grade, strict=True):
-            index = measure("herfindahl_exposure", herfindahl(coefficient_of_variation(exposures[kept]), kept.sum()))
+            index = portfolio.over_grades(
+                "herfindahl_exposure", herfindahl(coefficient_of_variation(exposures[kept]), kept.sum())
+            )
             part.add(index.with_(value=None, note=WITHHELD) if secret else index, subset=cohort["subset"])
 
 

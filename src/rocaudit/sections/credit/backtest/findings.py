@@ -28,7 +28,7 @@ def describe(part: Part, study: Study) -> None:
         if confirmed(found["grade_inversion", grade["subset"]], study.level)
     ]
     if inverted:
-        text = f"A better grade defaults more often than a worse one, beyond chance: {formats.listed(inverted)}."
+        text = f"A better grade defaults more often than a worse one, beyond chance: {formats.listed(inverted, 8)}."
         part.warn(text, "grades_inverted")
 
 
