@@ -110,7 +110,8 @@ def test_hard_labels_and_many_classes_by_period():
     table["call"] = (table["p"] > 0.1).astype(int)
     hard = run(table, {"grade": "grade", "pd": "pd"}, {"period": "year"}, [{"prediction": "call"}], fraud={})
     assert hard.find("alert_rate", "call", subset="year=2024").value == pytest.approx(table["call"][::2].mean())
-    many = run(table, data={"label": "grade", "period": "year"}, models=[{"prediction": "grade"}], profile="general")
+    table["guess"] = np.roll(table["grade"], 1)
+    many = run(table, data={"label": "grade", "period": "year"}, models=[{"prediction": "guess"}], profile="general")
     assert many.find("n", subset="year=2024").value == 200
     assert all("Results by period" in render_html(found.results) for found in (hard, many))
 
