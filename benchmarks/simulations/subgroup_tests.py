@@ -2,7 +2,7 @@
 
 import numpy as np
 from alarms import Alarms
-from designs import Clustered, Independent, Weighted
+from designs import Clustered, Independent, Sites, Weighted
 from scipy import special
 from scores import scores
 from tally import LEVEL, RUNS, Intervals, command, generator, limits
@@ -17,6 +17,7 @@ from rocaudit.stats.roc.ranking import Ranking
 EVEN, RARE = (1 / 3, 1 / 3, 1 / 3), (0.02, 0.08, 0.3, 0.6)
 # Rows of a cluster fall in any level.
 PATIENTS, WEIGHTED = Clustered(100, 6, False, 0.5, False), Weighted(300, 300, "lognormal weights")
+SITES = Sites(10, 400, False, 0.1)
 # The design, the number of columns, the shares of their levels, and the AUC, sensitivity and specificity in the first
 # level of the first column and in all other rows.
 SUBGROUPS = (
@@ -26,10 +27,12 @@ SUBGROUPS = (
     (Independent(60, 2000), 5, EVEN, 0.9, 0.9),
     (PATIENTS, 5, RARE, 0.85, 0.85),
     (WEIGHTED, 5, RARE, 0.85, 0.85),
+    (SITES, 5, EVEN, 0.85, 0.85),
     (Independent(200, 200), 5, EVEN, 0.75, 0.9),
     (Independent(500, 500), 5, RARE, 0.5, 0.9),
     (PATIENTS, 2, EVEN, 0.7, 0.9),
     (WEIGHTED, 2, EVEN, 0.7, 0.9),
+    (SITES, 2, EVEN, 0.7, 0.9),
 )
 # The design, the number of periods, and the same three measures in the latest period and before it.
 PERIODS = (
@@ -38,6 +41,7 @@ PERIODS = (
     (Independent(400, 2000), 4, 0.8, 0.8),
     (PATIENTS, 4, 0.85, 0.85),
     (WEIGHTED, 4, 0.85, 0.85),
+    (SITES, 4, 0.85, 0.85),
     (Independent(200, 2000), 8, 0.5, 0.8),
     (Independent(400, 2000), 4, 0.72, 0.8),
 )
@@ -49,6 +53,7 @@ DIFFERENCES = (
     (Independent(400, 400), 0.5, 0.75, 0.9),
     (PATIENTS, 0.5, 0.8, 0.85),
     (WEIGHTED, 0.5, 0.8, 0.85),
+    (SITES, 0.5, 0.8, 0.85),
 )
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import special
@@ -30,7 +30,10 @@ class Spread:
 
     @classmethod
     def of(cls, codes: Ints, bins: int, design: Design) -> "Spread":
-        return cls(masses_by_code(codes, bins, design), design.observations(), design.effective_units())
+        # A subject's rows may all share one bin, but a site's do not.
+        units = replace(design, cluster=None, sites=False) if design.sites else design
+        # Rounded, since these rows are in the file's order and a sum of weights depends on it.
+        return cls(masses_by_code(codes, bins, design), design.observations(), round(units.effective_units(), 3))
 
     @property
     def shares(self) -> Floats:
