@@ -70,7 +70,7 @@ class ShareGuard:
     def checked(self, share: Estimate, calls: Bools) -> Estimate:
         called = calls[self._rows]
         if any(0 < self._design.observations(called != other) < FEWEST_ROWS for other in self._released):
-            return Estimate(*share.key, method=share.method, primary=share.primary, note=WITHHELD)
+            return Estimate(*share.key, share.method, share.primary, note=WITHHELD, exploratory=share.exploratory)
         self._released.append(called)
         return share
 
