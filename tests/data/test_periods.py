@@ -75,7 +75,7 @@ def test_units_and_formats(dates, options, expected):
         (["13/01/2026", "01/14/2026"], {}, "in another order"),
         (["2026-01-31", "2026-02-30"], {}, "row 2 (counting from 1), column 'd': '2026-02-30' is not a date"),
         (["Jan-26", "Feb-26"], {}, "is not a date"),
-        ([46023, 46054], {}, "is not a date"),
+        ([24107, 24138], {}, "is not a date"),
         ([2026.1, 2026.11], {}, "'2026.1' is not a date"),
         (["2026-01", None], {}, "the empty cell is not a date"),
         (["2026-01", "2026-Q2"], {}, "'2026-Q2' is a quarter, not a month"),

@@ -1,7 +1,7 @@
 """One date, month, quarter or year, as people type it."""
 
 import re
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from typing import Literal, NamedTuple
 
 from rocaudit.data.cells import folded
@@ -10,6 +10,7 @@ Unit = Literal["month", "quarter", "year"]
 
 _MONTH_NAMES = "january february march april may june july august september october november december"
 _MONTHS = {name[:size]: month for month, name in enumerate(_MONTH_NAMES.split(), 1) for size in (3, 4, 9)}
+_EXCEL_DAY_ZERO = date(1899, 12, 30)
 _WEEKDAY = r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\b"
 # Each pattern reads a cell whose words and numbers have been set one space apart. A cell that
 # fits several patterns is ambiguous; their names say how.
@@ -54,6 +55,10 @@ def readings(text: str) -> dict[str, Moment]:
     plain = re.sub(r"(?<=\d)(st|nd|rd|th)\b|[年月日]", " ", re.sub(_WEEKDAY, "", folded(text)))
     if re.search(r"[^a-z0-9 ,./'_–-]", plain):
         return {}
+    if re.fullmatch(r"[3-6]\d{4}(\.\d+)?", plain):
+        # Excel's count of days, from 1982 to 2091. SAS's and Stata's counts reach this size only in 2042.
+        day = _EXCEL_DAY_ZERO + timedelta(int(plain[:5]))
+        return dict.fromkeys(ORDERS, Moment(day.year, day.month, "month"))
     spaced = " ".join(re.findall(r"[a-z]+|[0-9]+", plain))
     found = {
         order: moment

@@ -1,5 +1,6 @@
 """Columns that hold numbers, as people type them. One that could be read two ways is refused."""
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -18,6 +19,7 @@ _MARK_NAME = {".": "point", ",": "comma"}
 _LEAD = r"^[+-]?[1-9][0-9]{0,2}"
 _CURRENCY = "[$€£¥￥₹]"
 _LOOKALIKES = dict(zip("−–－＋．，％０１２３４５６７８９", "---+.,%0123456789", strict=True))
+_WRAPPED = re.compile(r"\[.*\d|\(.*\d, |[A-Za-z_][\w.]*\(.*\d")
 _SPACE = "[ '’\u00a0\u2009\u202f]"
 
 
@@ -143,9 +145,16 @@ class NumberColumn:
             if class_key(word) in keys:
                 unclear.append(word)
             elif class_key(word) not in MISSING:
+                cell = Cell(self._rows + int(rows[(cells == word).to_numpy().argmax()]), word)
+                if _WRAPPED.match(word):
+                    raise self._refusal(
+                        cell,
+                        "is not a number, but a vector or a tensor written as text",
+                        "Save one plain number per cell, such as predict_proba(X)[:, 1] or tensor.item().",
+                    )
                 advice = "Correct it, or leave the cell empty if the value is missing"
                 raise self._refusal(
-                    Cell(self._rows + int(rows[(cells == word).to_numpy().argmax()]), word),
+                    cell,
                     "is not a number",
                     f"{advice}; list it in data.equivocal if it means no result." if self.is_score else f"{advice}.",
                 )

@@ -15,7 +15,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain, islice
-from typing import TextIO
+from typing import NamedTuple, TextIO
 
 import numpy as np
 import polars as pl
@@ -23,6 +23,7 @@ import polars as pl
 from rocaudit import limits
 from rocaudit.data.cells import PADDING
 from rocaudit.data.formats.contents import Batch, Contents
+from rocaudit.data.formats.layouts import check_layout
 from rocaudit.data.formats.text import checked_length, lines_of
 from rocaudit.data.request import Request
 from rocaudit.data.subjects import FIRST_ROWS
@@ -75,19 +76,53 @@ def _first_rows(text: str, separator: str, positions: dict[str, int]) -> dict[st
     }
 
 
+class _Header(NamedTuple):
+    """The top of a file as one separator divides it. `fit` is greater for a likelier separator."""
+
+    fit: tuple[int, int, int]
+    separator: str
+    rows: list[list[str]]
+    start: int
+    last_line: int
+
+
 def _find_header(top: list[str], request: Request) -> tuple[str, list[str], int]:
     """The separator, the names and the header's last line."""
-    found = []
-    for separator in SEPARATORS:
-        # Each line is tried as a start, so that a stray quote in a title cannot hide the header.
-        rows = [_first_row(top[start : start + 20], separator) for start in range(len(top))]
-        start = request.header_among([cells for cells, _ in rows])
-        cells, lines = rows[start]
-        alike = sum(len(other) == len(cells) > 1 for other, _ in rows)
-        # A lone column has no separator, and its commas are decimal ones.
-        header = separator if len(cells) > 1 else ";", cells, start + lines
-        found.append(((request.matches(cells), alike, len(cells)), header))
-    return max(found, key=lambda candidate: candidate[0])[1]
+    best = max((_header_by(separator, top, request) for separator in SEPARATORS), key=lambda header: header.fit)
+    if best.fit[2] <= 1:
+        # Spaces separate columns only where nothing else does, since names and cells hold them too.
+        spaced = _header_by(" ", top, request)
+        best = spaced if spaced.fit[:2] > (best.fit[0], 1) else best
+    check_layout(best.rows, best.start, request)
+    names = best.rows[best.start]
+    # A lone column has no separator, and its commas are decimal ones.
+    return best.separator if len(names) > 1 else ";", names, best.last_line
+
+
+def _header_by(separator: str, top: list[str], request: Request) -> _Header:
+    # Each line is tried as a start, so that a stray quote in a title cannot hide the header.
+    firsts = [_first_row(top[start : start + 20], separator) for start in range(len(top))]
+    rows = [cells for cells, _ in firsts]
+    if _has_row_names(top, rows, separator):
+        rows[0] = ["", *rows[0]]
+    start = request.header_among(rows)
+    alike = sum(len(other) == len(rows[start]) > 1 for other in rows)
+    fit = request.matches(rows[start]), alike, len(rows[start])
+    return _Header(fit, separator, rows, start, start + firsts[start][1])
+
+
+def _has_row_names(lines: list[str], rows: list[list[str]], separator: str) -> bool:
+    """Whether this is R's `write.table`: each row starts with its own quoted name, for which the header has no cell."""
+    header, *body = rows
+    body = [row for row in body if row]
+    return (
+        all(line.startswith('"') for line in lines if line.strip())
+        and all(len(row) == len(header) + 1 for row in body)
+        and len({row[0] for row in body}) == len(body) > 1
+        # Neither a separator at the end of each row, nor a decimal comma, made the extra cell.
+        and any(row[-1] for row in body)
+        and (separator != "," or any(re.fullmatch(r"-?\d+\.\d+", cell) for row in body for cell in row))
+    )
 
 
 def _first_row(lines: list[str], separator: str) -> tuple[list[str], int]:

@@ -13,6 +13,7 @@ from rocaudit.data.cells import PADDING, folded
 from rocaudit.data.formats.blanks import Span, find_blanks
 from rocaudit.data.formats.contents import Batch, Contents, damaged
 from rocaudit.data.formats.frames import first_rows
+from rocaudit.data.formats.layouts import check_layout
 from rocaudit.data.request import Request
 from rocaudit.data.texts import as_text
 from rocaudit.errors import InputError, quoted, suggest
@@ -34,15 +35,20 @@ class _Sheet(NamedTuple):
     # Every cell as text, from row 1 on.
     cells: pl.DataFrame
     header_row: int
-    header: list[str]
+    top: list[list[str]]
     # Empty columns on the left are not among the cells.
     first_column: int
+
+    @property
+    def header(self) -> list[str]:
+        return self.top[self.header_row - 1]
 
 
 def read_workbook(raw: bytes, format: str, request: Request) -> Contents:
     try:
         workbook = fastexcel.read_excel(raw)
         sheet = _choose_sheet(workbook, request)
+        check_layout(sheet.top, sheet.header_row - 1, request)
         where = f"row {sheet.header_row} of sheet {quoted([sheet.name])}"
         positions = request.locate(sheet.header, f"the header ({where})")
         exact = _load(workbook, sheet.name, "float").to_polars()
@@ -156,9 +162,7 @@ def _read_sheet(workbook: fastexcel.ExcelReader, name: str, request: Request) ->
     cells = _with_error_cells(sheet)
     top = [list(row) for row in cells.head(limits.HEADER_LINES).fill_null("").iter_rows()]
     position = request.header_among(top)
-    return _Sheet(
-        name, sheet.visible == "visible", cells, position + 1, top[position], sheet.selected_columns[0].absolute_index
-    )
+    return _Sheet(name, sheet.visible == "visible", cells, position + 1, top, sheet.selected_columns[0].absolute_index)
 
 
 def _with_error_cells(sheet: fastexcel.ExcelSheet) -> pl.DataFrame:
