@@ -1,12 +1,11 @@
 """The settings, populations and studies that the simulations of a curve's measures share."""
 
 from collections import defaultdict
-from dataclasses import replace
 from functools import cache
 from itertools import product
 
 import numpy as np
-from designs import CLUSTERED, Clustered, Independent, Weighted
+from designs import CLUSTERED, Independent, Sites, Weighted
 from scipy import special
 from scores import scores
 from tally import POWER, generator
@@ -14,22 +13,12 @@ from tally import POWER, generator
 from rocaudit.stats.design import Design
 from rocaudit.stats.roc.ranking import Ranking
 
-
-class Sites(Clustered):
-    kinds = ("sites",)
-
-    def draw(self, rng):
-        positive, z, design = super().draw(rng)
-        return positive, z, replace(design, sites=True)
-
-
 # Independent rows at real sizes, where an interval must have power too.
 REAL_SIZES = Independent(150, 150, fixed=False), Independent(100, 1000, fixed=False)
 SMALL = Independent(20, 20, fixed=False), Independent(20, 400, fixed=False)
 FAIR, SHARP, MIXED, TIED = ("binormal", 0.75), ("binormal", 0.95), ("mixture", 0.9), ("five levels", 0.85)
 # A few negatives score above most positives.
 SPREAD = ("binormal, SD ratio 0.5", 0.9)
-SITES = Sites(10, 40, False, 0.05, True)
 DOWN_SAMPLED = Weighted(150, 150, "negatives down-sampled")
 # Each design has tied scores, and the models that were hardest for it in a trial of every pair.
 SETTINGS = (
@@ -39,7 +28,9 @@ SETTINGS = (
     (SMALL[1], MIXED),
     (CLUSTERED[6], SHARP),
     *product([CLUSTERED[8]], [TIED, SPREAD]),
-    *product([SITES], [SHARP, TIED]),
+    (Sites(10, 200, False, 0.05), TIED),
+    (Sites(5, 100, False, 0.2), SHARP),
+    (Sites(20, 200, False, 0.2), SPREAD),
     *product([Weighted(150, 150, "hard cases under-sampled")], [TIED, SPREAD]),
     (Weighted(30, 60, "lognormal weights"), MIXED),
     (DOWN_SAMPLED, FAIR),

@@ -33,8 +33,10 @@ def main(runs):
             if metric == "ppv":
                 # A budget may leave too few alerts for any interval. The goals are for those that are printed.
                 found = [ends for ends in found if ends.method]
-            # Precision rests on the few alerts, and the value detected on the few large amounts.
-            power = 0 if metric in ("ppv", "value_detected") else least_power(design, model)
+            # Precision rests on the few alerts, and the value detected on the few large amounts. A budget is meant
+            # for rare positives: where it is far below their share, the interval for recall is cautious.
+            exempt = metric in ("ppv", "value_detected") or ("alert_rate" in at and design.prevalence >= 0.5)
+            power = 0 if exempt else least_power(design, model)
             table.add(group, setting, metric, design.kinds, truths[metric, at], None, {"primary": found}, power)
     return table.report()
 

@@ -24,11 +24,13 @@ def mismatches(name, judged):
     """What the catalogue claims of this simulation that it did not judge, and the reverse."""
     for claim in catalogue.claims():
         for metric, design in product(claim.metrics, claim.designs):
-            if claim.simulation == name and (metric, design) not in judged:
+            seen = any((key, design) in judged for key in catalogue.sharing_bounds(metric))
+            if claim.simulation == name and not seen:
                 yield f"the catalogue claims {metric}, {design}, which {name} did not judge"
     for (metric, design), methods in judged.items():
-        for method in sorted(methods - catalogue.tested_methods(metric, design)):
-            yield f"{name} judged {metric}, {method}, {design}, which the catalogue does not claim"
+        for method in sorted(methods):
+            if not catalogue.bound_is_tested(metric, design, method):
+                yield f"{name} judged {metric}, {method}, {design}, which the catalogue does not claim"
 
 
 def run(name, simulation, runs):

@@ -58,6 +58,8 @@ class Claim:
 
 
 DESIGNS = ("independent", "clustered", "sites", "weighted")
+# A clustered or weighted study gets these only for rows that weigh the same and share no cluster.
+_INDEPENDENT_ONLY = ("wilson", "clopper_pearson", "clopper_pearson_jeffreys", "tango")
 _EPONYMS = {"Gini", "Brier", "Matthews", "Herfindahl", "Jeffreys", "Hand", "Spiegelhalter"}
 
 
@@ -95,9 +97,15 @@ def claims() -> tuple[Claim, ...]:
     return tuple(Claim(**entry) for topic in _topics() for entry in topic.get("bounds", ()))
 
 
+def sharing_bounds(key: str) -> set[str]:
+    """This metric, and those whose interval it rescales or repeats on other rows."""
+    same_as = _entries("same_bounds").get(key)
+    return {key} | sharing_bounds(same_as) if same_as else {key}
+
+
 def tested_methods(key: str, design: str) -> set[str]:
     """The methods whose interval for this metric holds its error rates under one of `DESIGNS`."""
-    keys = {key, _entries("same_bounds").get(key, key)}
+    keys = sharing_bounds(key)
     return {m for claim in claims() if design in claim.designs and keys & {*claim.metrics} for m in claim.methods}
 
 
@@ -106,5 +114,5 @@ def bound_is_tested(key: str, design: str, method: str | None = None) -> bool:
 
     Without a method, it is asked of the primary one.
     """
-    methods = tested_methods(key, design)
+    methods = tested_methods(key, "independent" if method in _INDEPENDENT_ONLY else design)
     return bool(methods) if method is None else method in methods
