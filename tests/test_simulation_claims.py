@@ -18,7 +18,7 @@ DESIGNS = {
 }
 ROWS = 400
 RNG = np.random.default_rng(8)
-COLUMNS = {"patient": np.arange(ROWS) // 2, "hospital": np.arange(ROWS) % 10, "w": RNG.uniform(0.5, 3, ROWS)}
+COLUMNS = {"patient": np.arange(ROWS) // 4, "hospital": np.arange(ROWS) % 10, "w": RNG.uniform(0.5, 3, ROWS)}
 
 
 def two_classes(**data):

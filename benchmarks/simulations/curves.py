@@ -3,7 +3,7 @@
 import numpy as np
 from curve_studies import SETTINGS, gathered, least_power, population, studies
 from designs import group_of
-from tally import AUC_DROP, LEVEL, Drops, Intervals, command, limits
+from tally import AUC_DROP, LEVEL, NOT_JUDGED, Drops, Intervals, command, limits
 
 from rocaudit.stats.roc.ks import ks
 from rocaudit.stats.roc.operating_points import roc_band
@@ -32,6 +32,9 @@ def main(runs):
             table.add(group, setting, metric, design.kinds, truths[metric].value, None, {"primary": found}, power)
             scale = 1 - SPECIFICITY if metric == "partial_auc" else 1
             before, after = (np.array(ends)[:, 0] / scale for ends in (found[::DROPS_EVERY], improved[metric]))
+            if group_of(design) == "5 sites" and metric != "partial_auc":
+                # A better case at the best of so few sites widens the spread between them.
+                group += f" {NOT_JUDGED}"
             drops.add(group, setting, before, after, AUC_DROP)
         for rate, found in gathered(map(_band, rankings[::BAND_EVERY])).items():
             truth = np.interp(rate * whole.n, whole.fp, whole.tp) / whole.m

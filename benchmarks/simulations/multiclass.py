@@ -77,6 +77,8 @@ SETTINGS = (
 
 
 def main(runs):
+    # Each study needs two bootstraps, so these get half of the runs.
+    runs //= 2
     table = Intervals("More than two classes", runs)
     for setting in SETTINGS:
         rng, power = generator("multiclass", setting), POWER if setting == REAL_SIZE else 0

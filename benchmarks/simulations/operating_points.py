@@ -20,6 +20,8 @@ AMOUNT_SPREAD = 1.0
 
 
 def main(runs):
+    # Each study gives eleven intervals, so these get half of the runs.
+    runs //= 2
     table = Intervals("Operating points, gains and alert budgets", runs)
     for design, model in SETTINGS:
         whole = population(model, design.prevalence)

@@ -1,4 +1,4 @@
-"""Hosmer and Lemeshow's test, for probabilities that were not fitted to the rows at hand."""
+"""Hosmer and Lemeshow's (1980) test, for probabilities that were not fitted to the rows at hand."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""The smoothed calibration curve: Cleveland's lowess as R's `lowess(p, y, iter = 0)` fits it, in linear time.
+"""The smoothed calibration curve: Cleveland's (1979) lowess as R's `lowess(p, y, iter = 0)` fits it, in linear time.
 
 R fits a local line at up to 200 knots and interpolates between them. Between two neighbouring knots or
 window edges every knot's tricube weight is a polynomial, so such a segment of rows enters a fit only through
@@ -13,9 +13,9 @@ import numpy as np
 from rocaudit.array_types import Floats, Ints
 from rocaudit.model.estimate import Estimate
 from rocaudit.stats.design import Design
-from rocaudit.stats.distributions import critical_value
+from rocaudit.stats.distributions import critical_value, df_shrinkage
+from rocaudit.stats.intervals.added_unit import FEWEST_SITES
 from rocaudit.stats.intervals.bounded_mean import beta_limits
-from rocaudit.stats.intervals.proportions import df_shrinkage
 from rocaudit.stats.probabilities.forecasts import BLOCK, Forecasts, Positions
 
 _SPAN = 2 / 3
@@ -59,7 +59,10 @@ class Lowess:
         self.fitted: Floats = at_centre + self._slope * (self.knots - self._centre)
 
     def gaps(self) -> list[Estimate]:
-        """The mean, median, 90th percentile and maximum over rows of the curve's distance from the diagonal."""
+        """The mean, median, 90th percentile and maximum over rows of the curve's distance from the diagonal.
+
+        These are Austin and Steyerberg's (2019) ICI, E50, E90 and Emax.
+        """
         design = self.forecasts.design
         gaps = np.interp(self.forecasts.probability, self.knots, self.fitted - self.knots)
         mean = design.mean(np.abs(gaps, out=gaps))
@@ -79,7 +82,7 @@ class Lowess:
         There are none with weights, under which they cover too seldom.
         """
         design, segments = self.forecasts.design, len(self._means)
-        if (units := design.units()) < 2 or design.weight is not None:
+        if (units := design.units()) < (FEWEST_SITES if design.sites else 2) or design.weight is not None:
             return None
         cell = np.repeat(np.arange(0, 2 * segments, 2, dtype=np.int16), np.diff(self._ends)) + self.forecasts.positive
         x, y = np.repeat(self._means, 2), np.tile([0.0, 1.0], segments)

@@ -10,6 +10,7 @@ from rocaudit.array_types import Bools, Floats
 from rocaudit.model.estimate import Estimate
 from rocaudit.stats.design import Design
 from rocaudit.stats.distributions import critical_value, two_sided_p
+from rocaudit.stats.intervals.added_unit import FEW_SITES, FEWEST_SITES
 from rocaudit.stats.probabilities.calibration import FEW_UNITS, sandwich_df
 from rocaudit.stats.probabilities.forecasts import BLOCK, Forecasts
 
@@ -168,6 +169,8 @@ def _fit(
         return [_wald(estimate, ideal, model_based, math.inf, level)]
     if estimate.metric == "calibration_slope" and design.weight is not None:
         return [estimate.with_(method="", note=_WEIGHTED_SLOPE)]
+    if design.sites and design.units() < FEWEST_SITES:
+        return [estimate.with_(note=FEW_SITES)]
     df = sandwich_df(forecasts.positive, design)
     if not df:
         return [estimate.with_(note=f"No interval: {FEW_UNITS}")]

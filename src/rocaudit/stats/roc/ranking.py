@@ -64,7 +64,7 @@ class Ranking:
         return tied / (self.m * self.n) if self.has_both_classes else np.nan
 
     def auc_influence(self) -> Floats:
-        """Each row's placement, less the AUC, over its class's mass (DeLong's components)."""
+        """Each row's placement, less the AUC, over its class's mass (the components of DeLong et al. 1988)."""
         return self.by_row(
             (1 - self.auc - (self.fp[1:] + self.fp[:-1]) / (2 * self.n)) / self.m,
             ((self.tp[1:] + self.tp[:-1]) / (2 * self.m) - self.auc) / self.n,
@@ -91,10 +91,11 @@ class Ranking:
 
     @cached_property
     def ks(self) -> float:
+        """The two-sample Kolmogorov–Smirnov statistic: the largest |sensitivity − false-positive rate|."""
         return float(np.abs(self.tp * self.n - self.fp * self.m).max() / (self.m * self.n))
 
     def partial_auc(self, specificity: float) -> float:
-        """The area over specificities from this one to 1."""
+        """The area over specificities from this one to 1 (McClish 1989)."""
         limit = (1 - specificity) * self.n
         inside = int(np.searchsorted(self.fp, limit, side="right"))
         height = np.interp(limit, self.fp[inside - 1 : inside + 1], self.tp[inside - 1 : inside + 1])
@@ -108,6 +109,7 @@ class Ranking:
         return int(np.argmax(net >= net.max() - 1e-14 * self.m * gain_per_positive)) + first
 
     def youden_point(self) -> int:
+        """The highest threshold with the largest sum of sensitivity and specificity."""
         return self.cheapest_point(self.n, self.m)
 
     def points_at_specificity(self, targets: Floats) -> Ints:
