@@ -69,3 +69,29 @@ def test_clusters_of_identical_rows_are_worth_no_more_than_one_row_each():
     assert (
         sample_size.clustered_proportion_size(target, copies).units >= sample_size.proportion_size(target).first_enough
     )
+
+
+def test_a_study_at_sites_of_the_given_size_has_the_power():
+    cases = sample_size.site_proportion_size(Target(0.9, 0.82, 0.8, 0.95), sample_size.Sites(10, 0.03)).units
+    rng, site = np.random.default_rng(2), np.arange(cases) % 10
+    hits = rng.random((1000, cases)) < rng.normal(0.9, 0.03, (1000, 10))[:, site]
+    design = Design(cases, cluster=site, sites=True)
+    bounds = np.array([proportion("sensitivity", hit, site >= 0, design, 0.95, "")[0].lower for hit in hits])
+    # Three Monte Carlo standard errors.
+    assert np.mean(bounds > 0.82) == pytest.approx(0.8, abs=0.038)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (("--sites", 10), "need each other"),
+        (("--sites", 4, "--site-sd", 0.02), "no interval"),
+        (("--sites", 10, "--site-sd", 3), "must be from 0 to 0.3"),
+        (("--sites", 10, "--site-sd", 0.02, "--design-effect", 2), "Give only one"),
+        (("--sites", 5, "--site-sd", 0.1), "Add sites"),
+    ],
+)
+def test_an_impossible_study_at_sites_is_refused(cli, options, message):
+    done = cli("sample-size", "--metric", "sensitivity", "--expected", 0.9, "--goal", 0.85, *options)
+    assert done.status == 2
+    assert message in " ".join(done.err.split())

@@ -200,7 +200,7 @@ def binormal_variance(auc: float, positives: float, negatives: float, sd_ratio: 
 def _chance(clears: Callable[[float], bool], target: Target, variance: float, units: int) -> float:
     """How often an estimate clears the goal, if it has a beta distribution about the expected value.
 
-    A better estimate can have a lower bound, where the interval's method changes, so no one cut-off is assumed.
+    For independent rows a better AUC can have a lower bound, where the method changes, so no one cut-off is assumed.
     """
     mean = target.expected
     # The bound varies more than the estimate does, because its standard error is estimated too.
