@@ -50,7 +50,7 @@ def _warn_of_default_at_start(part: Part, count: Estimate) -> None:
         part.warn(
             f"A PD of 100% marks {formats.counted(count.value, 'row')} as in default from the start. The back-test, "
             "exposure, test against development, concentration and migration leave such rows out, as the ECB’s tests "
-            "ask. Other results include them, and are flattered by them.",
+            "ask. Other results include them, and may be flattered.",
             "in_default_at_start",
         )
 
