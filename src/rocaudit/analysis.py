@@ -68,7 +68,8 @@ def analyse(
     data = plan.data.model_copy(update={"file": dataset.source.name if named else None})
     stored = without_paths(plan.model_copy(update={"data": data}))
     plan_sha256 = hashlib.sha256(as_toml(stored, built.protocol_sha256).encode()).hexdigest()
-    serial = hashlib.sha256((plan_sha256 + dataset.source.sha256).encode()).hexdigest()[:10].upper()
+    # Without the protocol's hash, so that running the folder's own plan again gives the same id.
+    serial = hashlib.sha256((as_toml(stored) + dataset.source.sha256).encode()).hexdigest()[:10].upper()
     return Results(
         verdict=verdict_of(judgements),
         date=date,

@@ -103,7 +103,7 @@ def test_the_report_states_the_hashes_and_its_plan_gives_the_same_results(cli, t
     assert first["protocol_sha256"] == protocol
     assert first["plan_file_sha256"] == hashlib.sha256((home / "plan.toml").read_bytes()).hexdigest()
     assert protocol in (tmp_path / "first" / "plan.toml").read_text(encoding="utf-8")
-    for key in ("plan", "inputs", "estimates", "criteria", "verdict", "assets"):
+    for key in ("document_id", "plan", "inputs", "estimates", "criteria", "verdict", "assets"):
         assert again[key] == first[key]
 
 
