@@ -12,7 +12,7 @@ from rocaudit.model.results import Results
 HOMES = sorted(STORED.glob("format-*/*/"))
 each_folder = pytest.mark.parametrize("home", HOMES, ids=lambda home: f"{home.parent.name}-{home.name}")
 # Those with a criterion on a bound that has been revised since.
-UNDECIDED = set()
+UNDECIDED = {"format-1/clinical"}
 
 
 def forge(report, edit):
@@ -120,17 +120,15 @@ def test_a_replaced_template_that_no_longer_fits_can_be_done_without(cli, tmp_pa
     assert "report.html is what" in lines(cli("verify", tmp_path / "new"), "Proved")
 
 
-def test_a_revised_value_is_not_proved_and_has_todays_beside_it(cli, tmp_path):
-    report = copy_stored("credit", tmp_path)
-    for name in ("report.pdf", "signatures.pdf"):
-        (report / name).unlink()
-    manifest = json.loads((report / "manifest.json").read_bytes())
-    manifest["files"] = {name: "" for name in manifest["files"] if not name.endswith(".pdf")}
-    (report / "manifest.json").write_text(json.dumps(manifest))
-    forge(report, lambda results: first(results, "psi").update(value=0.4321))
-    run = with_data(cli, report)
+def test_a_revised_value_is_not_proved_and_has_todays_beside_it(cli):
+    home = STORED / "format-1" / "defaulted"
+    with (home / "data.csv").open(encoding="utf-8") as file:
+        rows = list(csv.DictReader(file))
+    performing = [row for row in rows if row["pd"] != "1"]
+    then, now = (f"{sum(row['default'] == '1' for row in some)}/{len(some)}" for some in (rows, performing))
+    run = with_data(cli, home / "report")
     assert run.status == 0, run.err
-    assert re.search(r"- psi\(.*: stored 0.4321.*; today 0.08", lines(run, "Not proved"))
+    assert re.search(rf"- default_rate\(jeffreys\): stored .* {then} .*; today .* {now} ", lines(run, "Not proved"))
 
 
 def test_a_criterion_on_a_revised_bound_is_undecided(cli, tmp_path):
@@ -150,6 +148,10 @@ def test_a_criterion_on_a_revised_bound_is_undecided(cli, tmp_path):
         ("clinical", "auc", "value"),
         ("clinical", "specificity", "numerator"),
         ("fraud", "ks", "value"),
+        ("defaulted", "auc", "lower"),
+        ("credit", "psi", "value"),
+        ("credit", "default_rate", "p_value"),
+        ("credit", "exposure_defaulted", "value"),
         ("general", "sensitivity", "lower"),
         ("multiclass", "accuracy", "lower"),
     ],

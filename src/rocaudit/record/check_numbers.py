@@ -22,7 +22,8 @@ def check_numbers(results: Results, fresh: Results, same_code: bool) -> Iterator
     """`same_code` says that this very release wrote the folder, so that even its words and curves must agree."""
     stored, today = _by_name(results.estimates), _by_name(fresh.estimates)
     versions = later_release(results.software) or other_versions(results.software, LIBRARIES)
-    yield from _estimates(results, stored, today, same_code, versions)
+    revisions = revisions_since(results.software.get("rocaudit", ""), _kinds_of_study(fresh))
+    yield from _estimates(results, stored, today, revisions, same_code, versions)
     if same_code:
         rest = [f"{name}: not stored" for name in today if name not in stored]
         rest += differences(results.model_dump(include=_DERIVED), fresh.model_dump(include=_DERIVED))
@@ -44,9 +45,13 @@ def check_numbers(results: Results, fresh: Results, same_code: bool) -> Iterator
 
 
 def _estimates(
-    results: Results, stored: Mapping[str, Row], today: Mapping[str, Row], same_code: bool, versions: str
+    results: Results,
+    stored: Mapping[str, Row],
+    today: Mapping[str, Row],
+    revisions: Sequence[Revision],
+    same_code: bool,
+    versions: str,
 ) -> Iterator[Check]:
-    revisions = revisions_since(results.software.get("rocaudit", ""), _designs(results))
     primary = {row["of"]: row for row in today.values() if row["primary"]}
     revised: dict[str, list[str]] = {}
     changed, agreeing, exactly = [], 0, True
@@ -54,7 +59,8 @@ def _estimates(
         now = today.get(name) or primary.get(row["of"])
         fields = [*row] if same_code else COMPARED
         moved = [f for f in fields if any(differences(row[f], now[f], f))] if now else ["value"]
-        covering = [r for r in revisions if r.covers(row["metric"], row["method"], row["at"])]
+        withheld = now is None or now["value"] is None
+        covering = [r for r in revisions if r.covers(row["metric"], row["method"], row["at"], withheld)]
         if not moved:
             agreeing += 1
             exactly = exactly and now is not None and all(row[field] == now[field] for field in fields)
@@ -83,8 +89,9 @@ def _faults(name: str, row: Row, now: Row | None, fields: Sequence[str]) -> list
 
 
 def _heading(covering: Sequence[Revision], moved: Sequence[str]) -> str:
-    revision = max(covering, key=lambda revision: len(set(moved) & set(revision.fields)))
-    agree = "" if revision.changed == "value" else " Their values agree."
+    # Of those that explain the most, the last, since the list runs from the broad to the narrow.
+    revision = max(reversed(covering), key=lambda revision: len(revision.fields.intersection(moved)))
+    agree = "" if "value" in revision.fields else " Their values agree."
     return f"These estimates, since rocaudit {revision.release} revised {revision.what}.{agree}"
 
 
@@ -110,10 +117,17 @@ def _criteria(results: Results, fresh: Results) -> Iterator[Check]:
         yield Check("passed", "Each criterion was judged again from the data, with the same numbers and outcome.")
 
 
-def _designs(results: Results) -> set[str]:
-    data = results.plan.data
-    designs = {name for name, used in (("clustered", data.cluster), ("weighted", data.weight)) if used}
-    return designs or {"independent"}
+def _kinds_of_study(fresh: Results) -> set[str]:
+    """Told from the data, so that an edited folder cannot claim a revision by them."""
+    data = fresh.plan.data
+    kinds = {
+        "independent": not (data.cluster or data.weight),
+        "clustered": data.cluster,
+        "weighted": data.weight,
+        "incomplete_rows": fresh.rows.excluded or fresh.rows.counted_as_wrong,
+        "pd_of_one": any(e.metric == "in_default_at_start" and e.value for e in fresh.estimates),
+    }
+    return {kind for kind, holds in kinds.items() if holds}
 
 
 def _row(estimate: Estimate) -> Row:
@@ -136,6 +150,8 @@ def _in_words(row: Row | None, stored_method: str | None = None) -> str:
     if row is None:
         return "withheld"
     parts = [] if row["value"] is None else [f"{row['value']:.6g}"]
+    if row["numerator"] is not None and row["denominator"] is not None:
+        parts.append(f"= {row['numerator']:.10g}/{row['denominator']:.10g}")
     if row["lower"] is not None:
         parts.append(f"({row['lower']:.6g} to {row['upper']:.6g})")
     if row["p_value"] is not None:

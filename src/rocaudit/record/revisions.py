@@ -5,18 +5,21 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cache
 from importlib.resources import files
-from typing import Literal
 
 from rocaudit.record.outcomes import release_number
 
-_TEST = ("statistic", "df", "p_value", "p_adjusted")
-_INTERVAL = ("method", "std_error", "lower", "upper", *_TEST)
+COMPARED = (
+    *("method", "value", "numerator", "denominator", "std_error", "lower", "upper"),
+    *("statistic", "df", "p_value", "p_adjusted"),
+)
 _FIELDS = {
-    "test": ("method", *_TEST),
-    "interval": _INTERVAL,
-    "value": ("value", "numerator", "denominator", *_INTERVAL),
+    "interval": ("method", "std_error", "lower", "upper"),
+    "test": ("method", "statistic", "df", "p_value", "p_adjusted"),
+    "p_adjusted": ("p_adjusted",),
+    "counts": ("numerator", "denominator"),
+    "value": COMPARED,
+    "withheld": COMPARED,
 }
-COMPARED = _FIELDS["value"]
 
 
 @dataclass(frozen=True)
@@ -25,30 +28,30 @@ class Revision:
 
     release: str
     what: str
-    changed: Literal["value", "interval", "test"]
+    changed: list[str]
     metrics: list[str]
     methods: list[str] | None = None
     at: list[str] | None = None
-    designs: list[str] | None = None
+    studies: list[str] | None = None
 
     @property
-    def fields(self) -> tuple[str, ...]:
-        return _FIELDS[self.changed]
+    def fields(self) -> set[str]:
+        return {field for part in self.changed for field in _FIELDS[part]}
 
-    def covers(self, metric: str, method: str, at: str) -> bool:
-        return all(
+    def covers(self, metric: str, method: str, at: str, withheld_today: bool) -> bool:
+        return (withheld_today or "withheld" not in self.changed) and all(
             patterns is None or any(fnmatchcase(name, pattern) for pattern in patterns)
             for name, patterns in ((metric, self.metrics), (method, self.methods), (at, self.at))
         )
 
 
-def revisions_since(release: str, designs: set[str]) -> list[Revision]:
-    """Those that bear on a folder which that release wrote for a study of these designs."""
+def revisions_since(release: str, study: set[str]) -> list[Revision]:
+    """Those that bear on a folder which that release wrote, for a study that is all of these things."""
     return [
         revision
         for revision in _listed()
         if release_number(release) < release_number(revision.release)
-        and (revision.designs is None or designs.intersection(revision.designs))
+        and (revision.studies is None or study.intersection(revision.studies))
     ]
 
 
