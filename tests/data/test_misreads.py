@@ -261,3 +261,8 @@ def test_formulas_saved_as_zero_are_refused_and_one_that_gives_no_text_is_missin
     assert "no saved value" in refusal(formula_workbook(tmp_path / "t.xlsx", [0, 0, 0]))
     path = rewritten(formula_workbook(tmp_path / "t.xlsx", [0.5, 0.1, "blank"]), b"<v>blank</v>", b"<v></v>")
     assert read(path).account.excluded == 1
+
+
+def test_nul_padding_makes_no_new_level(tmp_path):
+    path = saved(tmp_path, with_groups(["Leeds", "York"]) + "1,0.5,Leeds\0\n")
+    assert read(path, groups=["g"]).sample.factors["g"].levels == ("Leeds", "York")

@@ -7,8 +7,8 @@ from decimal import Decimal
 import numpy as np
 
 MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "."})
-# Besides white space: the zero-width space and byte-order mark that pasting leaves behind.
-PADDING = " \t\r\n\v\f\u00a0\u2007\u2009\u202f\u3000\u200b\ufeff"
+# Besides white space: the zero-width space and byte-order mark left by pasting, and the NUL of fixed-width exports.
+PADDING = "\0 \t\r\n\v\f\u00a0\u2007\u2009\u202f\u3000\u200b\ufeff"
 
 # "1,000" is left out, since it may be one or a thousand.
 _NUMBER = re.compile(r"[+-]?[0-9]{1,30}(\.[0-9]{0,30}|,(?![0-9]{3}$)[0-9]{1,30})?(e[+-]?[0-9]{1,2})?")
