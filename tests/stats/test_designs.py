@@ -30,6 +30,12 @@ def misses_by_cluster(misses, size, sites=False):
     return hit, Design(len(hit), cluster=np.arange(len(hit)) // size, sites=sites)
 
 
+def lower_limit_by_hand(estimate, variance, h):
+    mean, spread = estimate / (1 + h), (variance + (estimate * h) ** 2 / (1 + h)) / ((1 + h) * (1 + 2 * h))
+    strength = mean * (1 - mean) / spread - 1
+    return stats.beta.ppf(0.025, mean * strength, (1 - mean) * strength)
+
+
 # R 4.5.3, survey 4.5: confint(svyciprop(~hit, subset(design, y == 1), method = "beta")), and so on, where the design
 # is svydesign(~subject) or svydesign(~1, weights = ~weight).
 @pytest.mark.parametrize(
@@ -65,10 +71,8 @@ def test_korn_graubard_has_rs_digits_and_stands_beside_the_primary_interval(name
 
 def test_the_manuals_example_by_hand():
     hit, design = misses_by_cluster([2] * 4 + [1] * 8 + [0] * 28, 4)
-    variance, h = 40 / 39 * (4 * 1.6**2 + 8 * 0.6**2 + 28 * 0.4**2) / 160**2, 0.85 / 40
-    mean, spread = 0.9 / (1 + h), (variance + (0.9 * h) ** 2 / (1 + h)) / ((1 + h) * (1 + 2 * h))
-    strength = mean * (1 - mean) / spread - 1
-    assert share(hit, design)[0].lower == approx(stats.beta.ppf(0.025, mean * strength, (1 - mean) * strength))
+    variance = 40 / 39 * (4 * 1.6**2 + 8 * 0.6**2 + 28 * 0.4**2) / 160**2
+    assert share(hit, design)[0].lower == approx(lower_limit_by_hand(0.9, variance, 0.85 / 40))
 
 
 def test_with_no_error_the_limit_rests_on_the_subjects_or_the_heaviest_row():
@@ -113,7 +117,14 @@ def test_sites_that_agree_get_the_exact_interval_on_a_size_shrunk_for_their_numb
     assert share(*misses_by_cluster([15] + [0] * 9, 50, sites=True))[0].lower < 0.9
 
 
-def test_an_auc_at_equal_sites_gets_the_logit_interval_with_students_t():
+def test_sites_that_differ_add_half_of_their_excess_standard_error():
+    misses = np.array([0, 1, 2, 3, 4, 5, 6, 7, 10, 12])
+    variance, factor = stats.sem(misses / 50) ** 2, (stats.t.ppf(0.975, 9) / stats.norm.ppf(0.975)) ** 2
+    expected = lower_limit_by_hand(0.9, factor * variance, factor * np.sqrt(variance - 0.09 / 500) / 2)
+    assert share(*misses_by_cluster(misses, 50, sites=True))[0].lower == approx(expected)
+
+
+def test_an_auc_at_equal_sites_reaches_the_logit_interval_with_students_t():
     rng, rows = np.random.default_rng(1), np.arange(2000)
     positive, site = rows % 2 == 0, rows // 200
     score = rng.normal(size=2000) + positive * np.linspace(0.5, 2, 10)[site]
@@ -122,7 +133,8 @@ def test_an_auc_at_equal_sites_gets_the_logit_interval_with_students_t():
     half = stats.t.ppf(0.975, 9) * stats.sem(by_site) / (auc * (1 - auc))
     found = Auc.of(Ranking(positive, score, Design(2000, cluster=site, sites=True))).primary(LEVEL)
     assert (found.method, found.std_error) == ("logit_site_cr2", approx(stats.sem(by_site)))
-    assert found.lower == approx(special.expit(special.logit(auc) - half))
+    assert found.lower <= special.expit(special.logit(auc) - half)
+    assert found.upper >= special.expit(special.logit(auc) + half)
 
 
 @pytest.mark.parametrize("sites", [1, 4, 5])

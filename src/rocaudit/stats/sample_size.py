@@ -133,7 +133,8 @@ def site_proportion_size(target: Target, sites: Sites) -> Size:
 
     def power(cases: int) -> float:
         def clears(effect: float, share: float) -> bool:
-            uncertainty = Uncertainty(max(effect, 1) * share * (1 - share) / cases, (1 / cases,) * 2, sites.count - 1)
+            variance = share * (1 - share) / cases
+            uncertainty = Uncertainty.between_sites(effect * variance, variance, (1 / cases,) * 2, sites.count - 1)
             return uncertainty.limits(share, target.level)[0] > target.goal
 
         return _chance_at_sites(clears, target, target.expected * (1 - target.expected) / cases, cases, sites)
@@ -148,8 +149,9 @@ def site_auc_size(target: Target, ratio: float, sd_ratio: float, sites: Sites) -
         cases = positives, negatives_for(positives, ratio)
 
         def clears(effect: float, auc: float) -> bool:
-            variance = effect * binormal_variance(auc, *cases, sd_ratio) if 0 < auc < 1 else 0.0
-            uncertainty = Uncertainty(variance, (ADDED_TO_AUC / min(cases),) * 2, sites.count - 1)
+            variance = binormal_variance(auc, *cases, sd_ratio) if 0 < auc < 1 else 0.0
+            added = (ADDED_TO_AUC / min(cases),) * 2
+            uncertainty = Uncertainty.between_sites(effect * variance, variance, added, sites.count - 1)
             found = Auc(auc, variance, cases, cases, uncertainty=uncertainty)
             return (found.primary(target.level).lower or 0) > target.goal
 

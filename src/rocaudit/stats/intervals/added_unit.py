@@ -71,8 +71,20 @@ class Uncertainty:
         if design.units(among) < FEWEST_SITES:
             return cls(math.nan, (low, high), math.nan, FEW_SITES)
         variance, df = design.site_variance(influence, [among])
-        # A few sites can agree by luck, but they tell no more than independent rows would.
-        return cls(max(variance, design.row_variance(influence)), (low, high), df)
+        return cls.between_sites(variance, design.row_variance(influence), (low, high), df)
+
+    @classmethod
+    def between_sites(
+        cls, variance: float, row_variance: float, added: tuple[float, float], df: float
+    ) -> "Uncertainty":
+        """From the variance between sites, that of independent rows, and the share that one row would add.
+
+        A few sites can agree by luck, but they tell no more than independent rows would. Where they do differ, the
+        poor ones are the rare ones and may be lacking, so at least half of the excess standard error is added.
+        """
+        excess = max(variance - row_variance, 0)
+        least = math.sqrt(excess) / 2
+        return cls(row_variance + excess, (max(added[0], least), max(added[1], least)), df)
 
     @property
     def sites(self) -> bool:

@@ -176,7 +176,7 @@ def _uncertainty(design: Design, positive: Bools, variance: float, influence: Fl
     if units < FEWEST_SITES:
         return Uncertainty(math.nan, (added, added), math.nan, FEW_SITES)
     variance, df = design.site_variance(influence, classes)
-    return Uncertainty(variance, (added, added), df)
+    return Uncertainty.between_sites(variance, design.row_variance(influence), (added, added), df)
 
 
 def logit_interval(value: float, variance: float, critical: float) -> tuple[float, float]:
