@@ -100,14 +100,14 @@ class NumberColumn:
         rows = np.arange(len(text))
         odd = (plain.is_null() & text.is_not_null()).to_numpy()
         if odd.any():
-            values[odd] = self._from_dressed(as_text(text.filter(odd)), rows[odd])
+            values[odd] = self._from_formatted(as_text(text.filter(odd)), rows[odd])
             text, rows = text.filter(~odd), rows[~odd]
             self._note_marks(text, values[rows], rows, ".")
         else:
             self._note_marks(text, values, rows, ".")
         return values
 
-    def _from_dressed(self, cells: pl.Series, rows: Ints) -> Floats:
+    def _from_formatted(self, cells: pl.Series, rows: Ints) -> Floats:
         """Cells that are more than digits and a point: separators, signs, units, or no number at all."""
         text = cells
         percent = np.zeros(len(cells), np.bool_)
