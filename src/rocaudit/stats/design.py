@@ -62,10 +62,11 @@ class Design:
         """The design with its `class_weights`, if every row of one class weighs more than any of the other."""
         if self.weight is None or positive.all() or not positive.any():
             return self
-        negatives, positives = self.weight[~positive], self.weight[positive]
-        if negatives.min() <= positives.max() and positives.min() <= negatives.max():
-            return self
-        return replace(self, class_weights=(float(negatives.max()), float(positives.max())))
+        weights = self.heaviest(~positive), self.heaviest(positive)
+        lighter = positive if weights[1] < weights[0] else ~positive
+        if np.array_equal(self.weight <= min(weights), lighter):
+            return replace(self, class_weights=weights)
+        return self
 
     def is_simple(self, among: Bools | None = None, unit_masses: tuple[float, float] | None = None) -> bool:
         """Whether these rows weigh the same and no two share a cluster, so that they are a simple random sample.
@@ -77,7 +78,7 @@ class Design:
         rows, total = self.observations(among), self.total(among)
         if not rows or self.units(among) < rows:
             return False
-        return all(math.isclose(mass, total / rows) for mass in (self.unit_mass(among), *(unit_masses or ())))
+        return all(math.isclose(mass, total / rows) for mass in (self.heaviest(among), *(unit_masses or ())))
 
     def as_simple(self) -> "Design":
         """The same rows without their weights and clusters."""

@@ -137,14 +137,16 @@ class Confusion:
         """The mass of one more unit of misses, and of hits. Any unit of a class could fall in either of its cells."""
         if share == "prevalence":
             return class_unit_masses(*self._unpooled)
-        positive = self.cell >= _FN
-
-        def unit_mass(cells: set[int]) -> float:
-            classes = {cell >= _FN for cell in cells}
-            return self._design.unit_mass(None if len(classes) > 1 else positive == classes.pop())
-
         hits, among = (set(cells) for cells in _SHARES[share][:2])
-        return unit_mass(among - hits), unit_mass(hits)
+        of_misses, of_hits = (frozenset(cell >= _FN for cell in cells) for cells in (among - hits, hits))
+        return self._unit_mass[of_misses], self._unit_mass[of_hits]
+
+    @cached_property
+    def _unit_mass(self) -> dict[frozenset[bool], float]:
+        """By the true classes that the unit may hold."""
+        positive = self.cell >= _FN
+        rows = {(True,): positive, (False,): ~positive, (False, True): None}
+        return {frozenset(classes): self._design.unit_mass(among) for classes, among in rows.items()}
 
     def _exact(self, share: str) -> Estimate:
         """The share with an interval that does not fall short of its level, as Wilson's can."""
