@@ -122,7 +122,7 @@ def test_subgroups(name):
     for model, tests in values["subgroups"]["tests"].items():
         for test in tests:
             where = {"subset": f"{case['group']}={test['a']}", "at": f"against={test['b']}"}
-            difference = found.find("auc_subgroup_difference", model, **where)
+            difference = found.find("auc_subgroup_difference", model, method="delong_unpaired", **where)
             assert (difference.value, difference.statistic) == (close(test["difference"]), close(test["statistic"]))
             assert "p_t" not in test or difference.p_value == close(test["p_t"])
 

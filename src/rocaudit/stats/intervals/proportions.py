@@ -9,7 +9,6 @@ from rocaudit.array_types import Bools, Floats
 from rocaudit.model.estimate import Estimate
 from rocaudit.stats.design import Design
 from rocaudit.stats.distributions import critical_value
-from rocaudit.stats.distributions import df_shrinkage as df_shrinkage
 from rocaudit.stats.intervals.added_unit import Uncertainty, class_unit_masses
 
 
