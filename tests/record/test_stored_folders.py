@@ -1,6 +1,7 @@
 """Folders as earlier releases wrote them. scripts/store_format_sample.py adds those of a new format."""
 
 import csv
+import hashlib
 import json
 import re
 
@@ -161,6 +162,22 @@ def test_an_edit_to_what_was_not_revised_is_caught(cli, tmp_path, name, metric, 
     run = with_data(cli, report)
     assert run.status == 3
     assert re.search(rf"{metric}\(.*\).{field}: stored 0.0123", lines(run, "Mismatch"))
+
+
+def test_a_difference_that_a_revised_reader_could_explain_is_undecided(cli, tmp_path):
+    pyreadstat, pandas = pytest.importorskip("pyreadstat"), pytest.importorskip("pandas")
+    report, data = copy_stored("general", tmp_path), tmp_path / "data.dta"
+    pyreadstat.write_dta(pandas.read_csv(report.parent / "data.csv"), str(data))
+    source = {"name": "data.csv", "sha256": hashlib.sha256(data.read_bytes()).hexdigest()}
+
+    def edit(results):
+        results["inputs"]["data"].update(source, format="dta")
+        first(results, "sensitivity")["value"] = 0.0123
+
+    forge(report, edit)
+    renew_manifest(report, inputs={"data": source})
+    run = cli("verify", report, "--data", data)
+    assert (run.status, "under 8 bytes" in lines(run, "Undecided")) == (4, True), run.err
 
 
 def test_other_words_and_estimates_added_since_are_no_mismatch(cli, tmp_path):

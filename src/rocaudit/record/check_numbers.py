@@ -9,7 +9,7 @@ from rocaudit.model.results import Results
 from rocaudit.record.check_verdict import JUDGED_ON
 from rocaudit.record.folder import RESULTS
 from rocaudit.record.outcomes import TOLERANCE, Check, differences, differing, later_release, other_versions
-from rocaudit.record.revisions import COMPARED, Revision, revisions_since
+from rocaudit.record.revisions import COMPARED, Revision, other_reader, revisions_since
 
 LIBRARIES = ("numpy", "scipy", "numba", "polars")
 Row = dict[str, Any]
@@ -21,21 +21,30 @@ _COUNTS: dict[str, Any] = {"rows": {"table_rows", "read", "analysed", "analysed_
 def check_numbers(results: Results, fresh: Results, same_code: bool) -> Iterator[Check]:
     """`same_code` says that this very release wrote the folder, so that even its words and curves must agree."""
     stored, today = _by_name(results.estimates), _by_name(fresh.estimates)
-    versions = later_release(results.software) or other_versions(results.software, LIBRARIES)
-    revisions = revisions_since(results.software.get("rocaudit", ""), _kinds_of_study(fresh))
-    yield from _estimates(results, stored, today, revisions, same_code, versions)
+    release = results.software.get("rocaudit", "")
+    revisions = revisions_since(release, _kinds_of_study(fresh))
+    formats = {source.format for source in fresh.inputs.values()}
+    other_release = later_release(results.software) or other_reader(release, formats)
+    versions = other_release or other_versions(results.software, LIBRARIES)
+    yield from _estimates(stored, today, revisions, same_code, versions, other_release)
     if same_code:
+        # Some warnings are about the table itself, such as its unused columns, which another form of it may lack.
+        same_form = formats == {source.format for source in results.inputs.values()}
+        derived = dict.fromkeys(_DERIVED, True) if same_form else dict.fromkeys(_DERIVED - {"findings"}, True) | _COUNTS
         rest = [f"{name}: not stored" for name in today if name not in stored]
-        rest += differences(results.model_dump(include=_DERIVED), fresh.model_dump(include=_DERIVED))
+        rest += differences(results.model_dump(include=derived), fresh.model_dump(include=derived))
         if rest:
             text = f"Counts, findings or curves in {RESULTS} differ from those that the data give."
             yield differing(text, rest, versions)
-        else:
+        elif same_form:
             yield Check("passed", "The row counts, findings, curves and verdict were recomputed too, and agree.")
+        else:
+            yield Check("passed", "The row counts, curves and verdict were recomputed too, and agree.")
+            yield Check("limit", "That the findings follow from the data: some depend on the table's original form.")
         return
     if counts := list(differences(results.model_dump(include=_COUNTS), fresh.model_dump(include=_COUNTS))):
         text = f"The row counts in {RESULTS} differ from those that the data give."
-        yield differing(text, counts, later_release(results.software))
+        yield differing(text, counts, other_release)
     yield from _criteria(results, fresh)
     yield Check(
         "limit",
@@ -45,12 +54,12 @@ def check_numbers(results: Results, fresh: Results, same_code: bool) -> Iterator
 
 
 def _estimates(
-    results: Results,
     stored: Mapping[str, Row],
     today: Mapping[str, Row],
     revisions: Sequence[Revision],
     same_code: bool,
     versions: str,
+    other_release: str,
 ) -> Iterator[Check]:
     primary = {row["of"]: row for row in today.values() if row["primary"]}
     revised: dict[str, list[str]] = {}
@@ -68,7 +77,7 @@ def _estimates(
             changed += _faults(name, row, now, unexplained)
             # Another library might move a bootstrap interval, but not the estimate itself.
             if "value" in unexplained:
-                versions = later_release(results.software)
+                versions = other_release
         else:
             line = f"{name}: stored {_in_words(row)}; today {_in_words(now, row['method'])}"
             revised.setdefault(_heading(covering, moved), []).append(line)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cache
 from importlib.resources import files
+from typing import Any
 
 from rocaudit.record.outcomes import release_number
 
@@ -49,13 +50,22 @@ def revisions_since(release: str, study: set[str]) -> list[Revision]:
     """Those that bear on a folder which that release wrote, for a study that is all of these things."""
     return [
         revision
-        for revision in _listed()
+        for revision in (Revision(**entry) for entry in _listed()["revisions"])
         if release_number(release) < release_number(revision.release)
         and (revision.studies is None or study.intersection(revision.studies))
     ]
 
 
+def other_reader(release: str, formats: set[str]) -> str:
+    """That release in words, if it read some files of these formats differently."""
+    changes = [
+        entry["what"]
+        for entry in _listed()["readers"]
+        if release_number(release) < release_number(entry["release"]) and formats.intersection(entry["formats"])
+    ]
+    return f"rocaudit {release} (it read {' and '.join(changes)} differently)" if changes else ""
+
+
 @cache
-def _listed() -> list[Revision]:
-    text = files("rocaudit.record").joinpath("revisions.toml").read_text(encoding="utf-8")
-    return [Revision(**entry) for entry in tomllib.loads(text)["revisions"]]
+def _listed() -> dict[str, Any]:
+    return tomllib.loads(files("rocaudit.record").joinpath("revisions.toml").read_text(encoding="utf-8"))
