@@ -34,7 +34,12 @@ def observed_over_expected(positive: Bools, probability: Floats, design: Design,
         return Estimate(metric, method=METHOD, note="Not estimable: no positives are expected.").with_(**counts)
     deviations = probability * (-observed / expected)
     deviations += positive
-    rate = bounded_mean(metric, observed, deviations, (0, 1), design, level, class_unit_masses(positive, design))
+    of_negative, of_positive = class_unit_masses(positive, design)
+    if of_negative > of_positive:
+        # The negative that down-sampling missed may be a risky one. Drawn in proportion to its probability, a row
+        # adds this many times as much to the expected number as an average row does.
+        of_negative *= design.mean((probability / expected) ** 2)
+    rate = bounded_mean(metric, observed, deviations, (0, 1), design, level, (of_negative, of_positive))
     return rate.rescaled(metric, 1 / expected).with_(**counts)
 
 
