@@ -6,27 +6,28 @@ from typing import TYPE_CHECKING
 from rocaudit.errors import InputError
 
 if TYPE_CHECKING:
-    from rocaudit.functions import auc, compare
-    from rocaudit.model.estimate import Estimate
-    from rocaudit.validation import Validation, validate
+    from rocaudit.api.functions import auc, compare
+    from rocaudit.api.validation import Validation, validate
+    from rocaudit.report.flat import FlatEstimate as Estimate
 
 __version__ = "0.2.0.dev0"
 __all__ = ["Estimate", "InputError", "Validation", "auc", "compare", "validate"]
 
 # Imported on first use, so that `rocaudit --help` does not wait for NumPy.
 _HOMES = {
-    "Estimate": "model.estimate",
-    "auc": "functions",
-    "compare": "functions",
-    "Validation": "validation",
-    "validate": "validation",
+    "Estimate": ("report.flat", "FlatEstimate"),
+    "auc": ("api.functions", "auc"),
+    "compare": ("api.functions", "compare"),
+    "Validation": ("api.validation", "Validation"),
+    "validate": ("api.validation", "validate"),
 }
 
 
 def __getattr__(name: str) -> object:
     if name not in _HOMES:
         raise AttributeError(f"module 'rocaudit' has no attribute {name!r}")
-    return getattr(import_module(f"rocaudit.{_HOMES[name]}"), name)
+    module, attribute = _HOMES[name]
+    return getattr(import_module(f"rocaudit.{module}"), attribute)
 
 
 def __dir__() -> list[str]:

@@ -9,6 +9,8 @@ CLASSES = 50
 MIN_RESAMPLES = 200
 MAX_RESAMPLES = 100_000
 NAME_CHARACTERS = 200
+# Of each of the author's texts.
+TEXT_CHARACTERS = 100_000
 LINE_BYTES = 1_000_000
 # The header is looked for in this many lines.
 HEADER_LINES = 200

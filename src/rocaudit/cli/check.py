@@ -17,18 +17,19 @@ def check(
 
     File the hash before you see the data: the report will state the same one.
     """
-    from rocaudit.formats import counted
     from rocaudit.plan.build import build_plan
     from rocaudit.progress import progress_bar
+    from rocaudit.report.wording.names import counted
 
     built = build_plan(plan, {})
     if data is None:
         say("The plan is valid. Its columns, and whether each criterion selects one estimate, need the data.")
     else:
-        from rocaudit.analysis import check_against_data
+        from rocaudit.analysis.run import with_fewest_resamples
+        from rocaudit.api.validation import results_of
 
         with progress_bar() as progress:
-            rows = check_against_data(data, built, progress, jobs)
+            rows = results_of(data, with_fewest_resamples(built), progress, jobs).rows
         say(f"The plan is valid and fits the data: of {counted(rows.read, 'row')}, it would analyse {rows.analysed:,}.")
     say("The protocol's SHA-256:")
     typer.echo(built.protocol_sha256)

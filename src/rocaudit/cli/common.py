@@ -28,7 +28,7 @@ _LABELS = {"passed": "Proved", "limit": "Not proved", "undecided": "Undecided", 
 
 def say(message: str) -> None:
     """One line on standard error. Users' text in it cannot control the terminal."""
-    from rocaudit.formats import one_line
+    from rocaudit.text import one_line
 
     typer.echo(one_line(message), err=True)
 

@@ -88,24 +88,15 @@ def run_report(
     chosen = chosen_formats(formats)
     check_target(out, force)
     with background_documents(chosen, jobs) as make, progress_bar() as progress:
-        from rocaudit.analysis import analyse
+        from rocaudit.api.validation import results_of
+        from rocaudit.report.summary import plain_lines
 
-        results = analyse(data, built, progress, jobs)
+        results = results_of(data, built, progress, jobs)
         write_report(results, out, formats, force, progress, make)
-    _summarise(results, out)
-    return results
-
-
-def _summarise(results: "Results", out: Path) -> None:
-    from rocaudit.report.criteria import criterion_text, verdict_text
-
-    for finding in results.findings:
-        say(f"Warning: {finding.text}" if finding.kind == "warning" else finding.text)
-    for text in map(criterion_text, results.criteria):
-        say(f"{text.outcome}: {text.subject}; goal {text.goal}; {text.judged}")
-    if results.criteria:
-        say(". ".join(verdict_text(results)))
+    for line in plain_lines(results, brief=True):
+        say(line)
     say(f"Wrote {out}")
+    return results
 
 
 def _class_scores(pairs: list[str]) -> dict[str, str]:

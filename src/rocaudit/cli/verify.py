@@ -35,10 +35,10 @@ def verify(
     """
     if data is None and (baseline or sheet or encoding):
         raise InputError("--baseline, --sheet and --encoding apply only to recomputing.", "Give --data too.")
-    from rocaudit.formats import counted
     from rocaudit.progress import progress_bar
     from rocaudit.record import verify as checking
     from rocaudit.record.check_data import Inputs
+    from rocaudit.report.wording.names import counted
 
     inputs = None if data is None else Inputs(data, baseline, sheet, encoding, jobs)
     with progress_bar() as progress:

@@ -7,7 +7,7 @@ from email.header import Header
 from email.utils import quote
 
 from rocaudit.errors import InputError, quoted
-from rocaudit.formats import one_line
+from rocaudit.text import one_line
 
 _ATOM = r"[^\s\"(),.:;<>@\[\\\]]+"
 _ADDRESS = re.compile(rf"({_ATOM}(?:\.{_ATOM})*)@([\w-]+(?:\.[\w-]+)*)")

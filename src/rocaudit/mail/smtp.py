@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from rocaudit.errors import InputError, quoted
-from rocaudit.formats import one_line
 from rocaudit.mail.headers import Envelope
+from rocaudit.text import one_line
 
 _USER, _PASSWORD = "ROCAUDIT_SMTP_USER", "ROCAUDIT_SMTP_PASSWORD"
 _PORTS = {"starttls": 587, "implicit": 465, "none": 25}

@@ -1,36 +1,19 @@
-"""What `results.json` holds. Every document is made from this and nothing else."""
+"""What `results.json` holds: facts, and no layout. Every document is made from this and nothing else."""
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal
+from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from rocaudit.model import catalogue
-from rocaudit.model.estimate import Estimate, Key
+from rocaudit.model.curve import Curve, Kind
+from rocaudit.model.estimate import Estimate
+from rocaudit.model.index import Index
+from rocaudit.model.judgement import Judgement, Verdict
+from rocaudit.model.keys import Subset
+from rocaudit.model.messages import Finding
 from rocaudit.model.provenance import RowAccount, Source
-from rocaudit.plan import Criterion, Plan
-
-Verdict = Literal["met", "not_met", "none"]
-
-
-@dataclass(frozen=True)
-class Finding:
-    """A sentence or two for page one. `section` names where the evidence is."""
-
-    kind: Literal["result", "warning"]
-    text: str
-    section: str = ""
-    code: str = ""
-
-
-@dataclass(frozen=True)
-class Judgement:
-    """A criterion, the estimate that it selected (in the criterion's order of a pair), and the outcome."""
-
-    criterion: Criterion
-    estimate: Estimate
-    met: bool
+from rocaudit.plan import Plan
 
 
 @dataclass(frozen=True)
@@ -44,7 +27,7 @@ class Assets:
 class Results(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
-    format_version: Literal[1] = 1
+    format_version: Literal[2] = 2
     verdict: Verdict
     date: str
     document_id: str
@@ -59,45 +42,31 @@ class Results(BaseModel):
     inputs: dict[str, Source]
     rows: RowAccount
     classes: tuple[str, ...]
+    # The names of the analyses that ran.
+    analyses: tuple[str, ...]
     criteria: tuple[Judgement, ...]
     findings: tuple[Finding, ...]
-    headlines: tuple[Key, ...]
     estimates: tuple[Estimate, ...]
-    # Each section that applies, in order, with the curves and layout that its estimates do not hold.
-    sections: dict[str, dict[str, Any]]
+    curves: tuple[Curve, ...]
     assets: Assets
 
-    def find(
-        self, metric: str, model: str = "", *, versus: str = "", subset: str = "", at: str = "", method: str = ""
-    ) -> Estimate | None:
-        """One estimate: the primary one, unless a method is named."""
-        methods = self.methods_of(metric, model, versus=versus, subset=subset, at=at)
-        return next((e for e in methods if (e.method == method if method else e.primary)), None)
-
-    def get(self, metric: str, model: str = "", **where: str) -> Estimate:
-        """As `find`, for an estimate that must be there."""
-        found = self.find(metric, model, **where)
-        if found is None:
-            raise KeyError(f"There is no estimate of {metric!r} for model {model!r} with {where}.")
-        return found
-
-    def model_index(self, name: str) -> int:
-        return [model.name for model in self.plan.models].index(name)
-
-    def methods_of(
-        self, metric: str, model: str = "", *, versus: str = "", subset: str = "", at: str = ""
-    ) -> list[Estimate]:
-        """One estimate by each of its methods."""
-        return self._by_key.get(Key(reported_as(metric, self.plan), model, versus, subset, at), [])
-
     @cached_property
-    def _by_key(self) -> dict[Key, list[Estimate]]:
-        by_key: dict[Key, list[Estimate]] = {}
-        for estimate in self.estimates:
-            by_key.setdefault(estimate.key, []).append(estimate)
-        return by_key
+    def index(self) -> Index:
+        return Index(self.estimates, comparator=self.plan.data.reference == "comparator")
 
+    @property
+    def binary(self) -> bool:
+        return self.plan.data.positive is not None
 
-def reported_as(metric: str, plan: Plan) -> str:
-    """The metric's name under this plan."""
-    return catalogue.AS_AGREEMENT.get(metric, metric) if plan.data.reference == "comparator" else metric
+    def curve(self, kind: Kind, model: str = "", subset: Subset = ()) -> Curve | None:
+        return next((c for c in self.curves if (c.kind, c.model, c.subset) == (kind, model, subset)), None)
+
+    def goals_of(self, estimate: Estimate) -> list[float]:
+        """The goals that criteria set for its value or bounds, in its own order of a pair."""
+        signs = {estimate.key.swapped(): -1, estimate.key: 1}
+        judged = [j for j in self.criteria if j.estimate.key in signs and j.criterion.on != "p_value"]
+        return [signs[j.estimate.key] * goal for j in judged for goal in j.criterion.goals]
+
+    def with_(self, **changes: object) -> "Results":
+        """A copy. Unlike pydantic's own, it does not keep the index of the original."""
+        return self.model_construct(**{name: getattr(self, name) for name in type(self).model_fields} | changes)

@@ -29,6 +29,7 @@ Name = Annotated[
     StringConstraints(strip_whitespace=True, min_length=1, max_length=limits.NAME_CHARACTERS),
     BeforeValidator(as_text),
 ]
+Text = Annotated[str, StringConstraints(max_length=limits.TEXT_CHARACTERS)]
 Share = Annotated[float, Field(gt=0, lt=1)]
 OneOrMore = Annotated[tuple[Item, ...], BeforeValidator(_as_sequence)]
 

@@ -8,7 +8,7 @@ from rocaudit.plan.schema import Criterion, Plan
 def check_criteria(plan: Plan) -> None:
     for position, criterion in enumerate(plan.criteria, 1):
         key = f"criteria[{position}]"
-        known = catalogue._entries("metrics")
+        known = catalogue.names("metrics")
         if criterion.metric not in known:
             raise InputError(
                 f"{key}.metric is {quoted([criterion.metric])}, which this analysis does not give.",
@@ -91,8 +91,13 @@ def _check_evidence(criterion: Criterion, key: str, plan: Plan) -> None:
     metric = catalogue.metric(criterion.metric)
     if metric.test and criterion.on != "p_value":
         raise InputError(f"{key} names a test, which has no value to judge.", 'Add on = "p_value".')
-    designs = [name for name, used in (("clustered", plan.data.cluster), ("weighted", plan.data.weight)) if used]
-    for design in designs or ["independent"]:
+    if criterion.method:
+        if criterion.method not in catalogue.names("methods"):
+            advice = suggest(criterion.method, catalogue.names("methods"))
+            raise InputError(f"{key}.method is {quoted([criterion.method])}, which is not a method.", advice)
+        # The plan's own method is followed, and page one says where the primary one disagrees.
+        return
+    for design in plan.designs:
         if criterion.on == "bound" and not catalogue.bound_is_tested(criterion.metric, design):
             raise InputError(
                 f"{key} is on a confidence bound, but that of {metric.in_text} is not shown to keep false passes "

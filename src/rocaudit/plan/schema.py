@@ -10,6 +10,7 @@ from rocaudit import limits
 from rocaudit.errors import quoted
 from rocaudit.plan.base import Name, OneOrMore, Share, Table
 from rocaudit.plan.credit import Credit, Fraud
+from rocaudit.plan.report import Report
 from rocaudit.plan.style import Style
 
 Profile = Literal["general", "clinical", "credit"]
@@ -131,8 +132,9 @@ class Analysis(Table):
 
 
 class Criterion(Table):
-    """A goal for one primary estimate, selected as estimates.csv spells it."""
+    """A goal for one estimate, selected as estimates.csv spells it."""
 
+    name: Name | None = None
     metric: Name
     model: Name | None = None
     versus: Name | None = None
@@ -141,6 +143,10 @@ class Criterion(Table):
     at_least: float | None = None
     at_most: float | None = None
     on: Literal["bound", "estimate", "p_value"] = "bound"
+    method: Name | None = None
+    # One-sided. By default it is half of what the confidence level leaves.
+    alpha: Annotated[float, Field(ge=0.00005, le=0.1)] | None = None
+    role: Literal["primary", "secondary"] = "primary"
 
     @model_validator(mode="after")
     def _has_goal(self) -> Self:
@@ -148,6 +154,8 @@ class Criterion(Table):
             raise ValueError("give a goal with at_least or at_most")
         if self.at_least is not None and self.at_most is not None and self.at_least >= self.at_most:
             raise ValueError("at_least must be below at_most")
+        if self.alpha and self.on != "bound":
+            raise ValueError(f'alpha sets a confidence bound, which on = "{self.on}" does not use. Remove it')
         return self
 
     @property
@@ -180,6 +188,7 @@ class Plan(Table):
     statements: Statements = Field(default_factory=Statements)
     credit: Credit = Field(default_factory=Credit)
     fraud: Fraud | None = None
+    report: Report = Field(default_factory=Report)
     style: Style = Field(default_factory=Style)
 
     @model_validator(mode="after")
@@ -187,6 +196,12 @@ class Plan(Table):
         repeated = [name for name, uses in Counter(m.name for m in self.models).items() if uses > 1]
         if repeated:
             raise ValueError(f"two models are named {quoted(repeated)}. Give each its own name")
+        return self
+
+    @model_validator(mode="after")
+    def _has_primary_criterion(self) -> Self:
+        if self.criteria and all(criterion.role == "secondary" for criterion in self.criteria):
+            raise ValueError("secondary criteria are tested once the primary ones are met. Make one of them primary")
         return self
 
     @model_validator(mode="after")
@@ -217,5 +232,25 @@ class Plan(Table):
         """Each score column that holds a confidence, with its column of called classes."""
         return {model.score: model.confidence_in for model in self.models if model.score and model.confidence_in}
 
+    @property
+    def leading_metrics(self) -> tuple[str, str]:
+        """The two summaries over many classes that findings and page one lead with."""
+        if self.data.reference == "comparator":
+            return "accuracy", "kappa"
+        # Where sampling fixed the mix of classes, accuracy and F1 hold for no population.
+        if self.profile == "clinical" or (self.data.sampling == "case_control" and not self.data.weight):
+            return "macro_sensitivity", "macro_specificity"
+        return "accuracy", "macro_f1"
+
+    @property
+    def designs(self) -> list[str]:
+        """How the rows were sampled, in the catalogue's words."""
+        clusters = ["sites" if self.data.cluster_kind == "site" else "clustered"] if self.data.cluster else []
+        return clusters + (["weighted"] if self.data.weight else []) or ["independent"]
+
     def model(self, name: str) -> Model:
         return next(model for model in self.models if model.name == name)
+
+    def place_of(self, name: str) -> int:
+        """A model's position, which gives it one look in every figure. A column of PDs comes after the models."""
+        return next((place for place, model in enumerate(self.models) if model.name == name), len(self.models))

@@ -12,13 +12,13 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel, ConfigDict
 
+from rocaudit.api.validation import validate
 from rocaudit.model import catalogue
 from rocaudit.model.estimate import Estimate
 from rocaudit.stats.credit import backtest, stability
 from rocaudit.stats.design import Design
 from rocaudit.stats.intervals import proportions
 from rocaudit.stats.roc import comparison
-from rocaudit.validation import validate
 
 # The fields of an estimate that can be checked, in words.
 QUANTITIES = {
@@ -116,7 +116,7 @@ def _in_clusters(counted: list[list[str]], copies: int) -> list[list[str]]:
 def _mover(first: int, of_first: int, second: int, of_second: int, both: int | None = None) -> Estimate:
     def wilson(hits: int, size: int) -> Estimate:
         design = Design(2, count=np.array([hits, size - hits], dtype=np.float64))
-        found = proportions.proportion("", np.array([True, False]), np.array([True, True]), design, _LEVEL, "rows")
+        found = proportions.proportion("", np.array([True, False]), np.array([True, True]), design, _LEVEL, "no_rows")
         return next(estimate for estimate in found if estimate.method == "wilson")
 
     correlation = 0.0

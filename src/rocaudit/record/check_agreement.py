@@ -10,7 +10,7 @@ import tomllib
 from collections.abc import Iterator
 from typing import Any
 
-from rocaudit import formats
+from rocaudit import text
 from rocaudit.record.check_files import Folder
 from rocaudit.record.check_verdict import verdict_faults
 from rocaudit.record.folder import ESTIMATES, PLAN, RESULTS
@@ -83,7 +83,7 @@ def _as_cell(value: Any) -> str:
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, str):
-        return formats.printable(f"'{value}" if value.startswith(("=", "+", "-", "@", "\t", "\r")) else value)
+        return text.printable(f"'{value}" if value.startswith(("=", "+", "-", "@", "\t", "\r")) else value)
     return repr(value).removesuffix(".0")
 
 

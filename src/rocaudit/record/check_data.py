@@ -59,7 +59,7 @@ def check_data(results: Results, inputs: Inputs, same_rendering: bool, progress:
 
 def _analyse(results: Results, plan: Plan, inputs: Inputs, same_code: bool, progress: Progress) -> tuple[Results, str]:
     """Today's results. If today's rules refuse another release's criteria, they are left out, and the text says why."""
-    from rocaudit.analysis import analyse
+    from rocaudit.analysis.run import analyse
 
     def under(plan: Plan) -> Results:
         return analyse(inputs.data, BuiltPlan(plan, results.completed_by_flags), progress, inputs.jobs, results.assets)

@@ -2,21 +2,24 @@
 
 import csv
 import io
-from collections.abc import Iterable
 
-from rocaudit import formats
-from rocaudit.model.estimate import Estimate, Key
+from rocaudit.model.keys import spelled_number
+from rocaudit.model.results import Results
+from rocaudit.report.flat import FlatEstimate
+from rocaudit.report.wording.names import Names
+from rocaudit.text import printable
 
 COLUMNS = (
-    *Key._fields,
+    *("metric", "model", "versus", "subset", "at"),
     *("method", "primary", "value", "std_error", "lower", "upper", "statistic", "p_value", "p_adjusted"),
-    *("numerator", "denominator", "note"),
+    *("numerator", "denominator", "note", "endpoint"),
 )
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
-def as_csv(estimates: Iterable[Estimate]) -> str:
-    text = io.StringIO()
+def as_csv(results: Results) -> str:
+    text, names = io.StringIO(), Names.of(results)
+    estimates = (FlatEstimate.of(estimate, names) for estimate in results.estimates)
     writer = csv.writer(text)
     writer.writerow(COLUMNS)
     writer.writerows([_cell(getattr(estimate, column)) for column in COLUMNS] for estimate in estimates)
@@ -26,7 +29,7 @@ def as_csv(estimates: Iterable[Estimate]) -> str:
 def _cell(value: str | float | None) -> str:
     if isinstance(value, str):
         # The apostrophe keeps a spreadsheet from running a user's name as a formula.
-        return formats.printable(f"'{value}" if value.startswith(_FORMULA_STARTS) else value)
+        return printable(f"'{value}" if value.startswith(_FORMULA_STARTS) else value)
     if isinstance(value, bool):
         return str(value).lower()
-    return "" if value is None else formats.spelled(value)
+    return "" if value is None else spelled_number(value)

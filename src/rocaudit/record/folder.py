@@ -37,7 +37,7 @@ def chosen_formats(formats: str | Sequence[str]) -> set[str]:
 def data_files(results: Results) -> dict[str, bytes]:
     return {
         RESULTS: f"{results.model_dump_json()}\n".encode(),
-        ESTIMATES: as_csv(results.estimates).encode(),
+        ESTIMATES: as_csv(results).encode(),
         PLAN: as_toml(results.plan, results.protocol_sha256).encode(),
     }
 
@@ -55,7 +55,7 @@ def offering_own_templates(results: Results) -> Iterator[None]:
 
 def with_own_templates(results: Results) -> Results:
     """Without the replaced templates, which a later release's may no longer fit."""
-    return results.model_copy(update={"assets": replace(results.assets, templates={})})
+    return results.with_(assets=replace(results.assets, templates={}))
 
 
 def documents(results: Results, chosen: set[str], progress: Progress) -> Iterator[tuple[str, bytes]]:

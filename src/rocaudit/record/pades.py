@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from rocaudit.errors import InputError, quoted
-from rocaudit.formats import one_line
 from rocaudit.record.pdf_updates import only_signed_since
 from rocaudit.record.signature import Signature, from_reason
+from rocaudit.text import one_line
 
 with warnings.catch_warnings():
     # pyHanko imports key types that cryptography has deprecated.

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from jinja2 import Environment, FunctionLoader, StrictUndefined
 
-from rocaudit import formats
+from rocaudit import text
 from rocaudit.errors import InputError, quoted
 from rocaudit.progress import Progress
 from rocaudit.record.atomic import replace_files
@@ -19,7 +19,8 @@ from rocaudit.record.outcomes import Check
 from rocaudit.record.signature import Signature, as_reason, require_pyhanko, vouched_for
 from rocaudit.record.verify import Verified, verified
 from rocaudit.report import pdf
-from rocaudit.report.context import FILTERS, context
+from rocaudit.report.context import context
+from rocaudit.report.filters import FILTERS
 from rocaudit.report.typesetter import has_pango
 
 if TYPE_CHECKING:
@@ -93,4 +94,4 @@ def record_page(report: Verified, signatures: Sequence[Signature]) -> str:
     hashes = vouched_for(report.results, report.contents)
     hashes.pop(SIGNATURES, None)
     page = environment.get_template("signatures.html.j2").render(signatures=signatures, hashes=hashes)
-    return formats.printable(page)
+    return text.printable(page)

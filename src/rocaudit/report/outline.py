@@ -1,8 +1,12 @@
-"""Numbering a document's headings, tables, figures and table notes as its templates run."""
+"""Numbering a document's tables, figures and table notes as its templates run."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import product
-from string import ascii_lowercase, ascii_uppercase
+from string import ascii_lowercase
+
+from rocaudit.model import catalogue
+from rocaudit.text import listed
 
 _MARKS = [*ascii_lowercase, *("".join(pair) for pair in product(ascii_lowercase, repeat=2))]
 
@@ -14,11 +18,18 @@ class Entry:
     title: str
 
 
+@dataclass(frozen=True)
+class Section(Entry):
+    annex: bool = False
+
+
 class Outline:
     def __init__(self) -> None:
         self.tables: list[Entry] = []
         self.figures: list[Entry] = []
         self._notes: list[str] = []
+        # The measures in the table that is being written, by method.
+        self._methods: dict[str, list[str]] = {}
 
     def table(self, title: str) -> Entry:
         return _next(self.tables, "table", title)
@@ -36,13 +47,20 @@ class Outline:
         notes, self._notes = self._notes, []
         return list(zip(_MARKS, notes, strict=False))
 
+    def used(self, methods: Iterable[tuple[str, str]]) -> str:
+        """Record a cell's (metric, method) pairs. It prints nothing."""
+        for metric, method in methods:
+            self._methods.setdefault(catalogue.method(method).name, []).append(catalogue.metric(metric).in_text)
+        return ""
+
+    def take_methods(self) -> str:
+        """The sentence that names the methods of the table that was just written."""
+        methods, self._methods = self._methods, {}
+        if len(methods) < 2:
+            return "".join(f"Method: {name}." for name in methods)
+        return f"Methods: {'; '.join(f'{name} for {listed(measures, 6)}' for name, measures in methods.items())}."
+
 
 def _next(entries: list[Entry], kind: str, title: str) -> Entry:
     entries.append(Entry(f"{kind}-{len(entries) + 1}", f"{kind.capitalize()} {len(entries) + 1}", title))
     return entries[-1]
-
-
-def number_sections(sections: list[tuple[str, str, bool]]) -> dict[str, Entry]:
-    """From each section's name, title and whether it is an appendix."""
-    numbers, letters = (str(n) for n in range(1, len(sections) + 1)), iter(ascii_uppercase)
-    return {name: Entry(name, next(letters if appendix else numbers), title) for name, title, appendix in sections}

@@ -9,9 +9,9 @@ from contextlib import contextmanager
 from importlib.resources import files
 from typing import Any
 
-from rocaudit import formats
 from rocaudit.errors import InputError
 from rocaudit.report.typesetter import FONT_FACES, fetcher, load_weasyprint
+from rocaudit.text import one_line
 
 # A font larger than this, which in practice is a CJK font, is subset so that the PDF can be emailed.
 _LARGEST_WHOLE_FONT = 3_000_000
@@ -101,7 +101,7 @@ def _warnings_refused() -> Iterator[None]:
         logger.removeHandler(collector)
         logger.setLevel(settings[0])
         logger.propagate, logger.disabled = settings[1:]
-    for message in (formats.one_line(record.getMessage()) for record in records):
+    for message in (one_line(record.getMessage()) for record in records):
         if ".notdef" in message:
             raise InputError(
                 f"No installed font has a character of the report: {message}.",

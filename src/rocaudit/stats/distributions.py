@@ -9,6 +9,7 @@ from scipy import special
 
 from rocaudit.array_types import Floats
 from rocaudit.model.estimate import Estimate
+from rocaudit.model.messages import note
 
 
 def critical_value(level: float, df: float = math.inf) -> float:
@@ -36,7 +37,7 @@ def equality_test(metric: str, method: str, values: Floats, covariance: Floats) 
     contrasts = np.hstack([np.ones((len(values) - 1, 1)), -np.eye(len(values) - 1)])
     differences, spread = contrasts @ values, contrasts @ covariance @ contrasts.T
     if not np.isfinite(spread).all() or np.linalg.eigvalsh(spread)[0] <= 1e-10 * np.trace(covariance):
-        return Estimate(metric, method=method, note="No test: some of the differences have no variance of their own.")
+        return Estimate(metric, method=method, notes=note("singular_differences"))
     statistic, df = float(differences @ np.linalg.solve(spread, differences)), len(differences)
     return Estimate(metric, method=method, statistic=statistic, df=df, p_value=float(special.chdtrc(df, statistic)))
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from rocaudit.model.estimate import Estimate
+from rocaudit.model.messages import note
 from rocaudit.stats.multiplicity import confirmed
 from rocaudit.stats.subgroups import Level, contrast
 
@@ -17,8 +18,8 @@ def latest_change(metric: str, periods: Sequence[Level], level: float) -> tuple[
     """
     usable = [position for position, period in enumerate(periods) if period.estimate.interval]
     if len(usable) < 2:
-        note = "Not estimable: fewer than two periods have enough outcomes."
-        return None, Estimate(metric, method="mover_levels", note=note)
+        notes = note("too_few_periods")
+        return None, Estimate(metric, method="mover_levels", notes=notes)
     sizes = np.array([periods[position].size for position in usable[:-1]])
     weights = np.append(-sizes / sizes.sum(), 1)
     return usable[-1], contrast(metric, [periods[position] for position in usable], weights, level)

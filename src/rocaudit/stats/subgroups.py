@@ -9,6 +9,7 @@ import numpy as np
 
 from rocaudit.array_types import Bools, Floats, Ints
 from rocaudit.model.estimate import Estimate
+from rocaudit.model.messages import note
 from rocaudit.stats.design import Design
 from rocaudit.stats.distributions import critical_value, equality_test, two_sided_p, welch_df, with_holm
 from rocaudit.stats.exact import is_sparse, sparse_table_p
@@ -63,8 +64,8 @@ class Level:
     def of_auc(cls, ranking: Ranking, auc: Auc, estimate: Estimate) -> "Level":
         design = ranking.design
         m, n = design.observations(ranking.positive), design.observations(~ranking.positive)
-        influence = ranking.auc_influence() if design.cluster is not None and not auc.obstacle else None
-        level = cls.of(estimate, 0.0 if auc.obstacle else auc.variance, m * n / max(m + n, 1), design, influence)
+        influence = ranking.auc_influence() if design.cluster is not None and not auc.why_no_variance else None
+        level = cls.of(estimate, 0.0 if auc.why_no_variance else auc.variance, m * n / max(m + n, 1), design, influence)
         return replace(level, classes=(m, n))
 
     def correlation(self, other: "Level") -> float:
@@ -120,9 +121,9 @@ def auc_difference(first: Level, second: Level, level: float) -> list[Estimate]:
         mover = contrast(metric, [first, second], np.array([1.0, -1.0]), level)
     elif first.estimate.value is not None and second.estimate.value is not None:
         value = first.estimate.value - second.estimate.value
-        mover = Estimate(metric, method="mover_levels", value=value, note="No interval: a subgroup’s AUC has none.")
+        mover = Estimate(metric, method="mover_levels", value=value, notes=note("level_has_no_interval"))
     else:
-        mover = Estimate(metric, method="mover_levels", note="Not estimable: a subgroup lacks positives or negatives.")
+        mover = Estimate(metric, method="mover_levels", notes=note("level_has_one_class"))
     delong = _unpaired_delong(mover, first, second)
     return [mover.with_(std_error=delong.std_error), delong]
 
@@ -135,7 +136,7 @@ def _unpaired_delong(mover: Estimate, first: Level, second: Level) -> Estimate:
     value, correlation = estimate.value, first.correlation(second)
     variances = [first.variance, second.variance]
     if not (variances[0] > 0 and variances[1] > 0 and correlation < 1 - 1e-12):
-        return estimate.with_(note="No p-value: a subgroup’s variance is not estimable.")
+        return estimate.with_(notes=note("level_has_no_variance"))
     std_error = math.sqrt(sum(variances) - 2 * correlation * math.sqrt(variances[0] * variances[1]))
     df = welch_df(variances, [first.units, second.units])
     return estimate.with_(
@@ -193,11 +194,11 @@ def _allowance(level: Level) -> float:
 
 def _equality(metric: str, method: str, levels: Sequence[Level], values: Floats, spreads: Floats, of: int) -> Estimate:
     if len(levels) < 2:
-        return Estimate(metric, method=method, note="No test: fewer than two levels have enough cases.")
+        return Estimate(metric, method=method, notes=note("too_few_levels"))
     correlation = np.diag([_allowance(level) for level in levels])
     for i, j in combinations(range(len(levels)), 2):
         correlation[i, j] = correlation[j, i] = levels[i].correlation(levels[j])
     test = equality_test(metric, method, values, correlation * np.outer(spreads, spreads))
-    if len(levels) < of and not test.note:
-        return test.with_(note=f"It covers {len(levels)} of the {of} levels; the others have too few cases or errors.")
+    if len(levels) < of and not test.notes:
+        return test.with_(notes=note("some_levels", tested=len(levels), levels=of))
     return test

@@ -23,19 +23,19 @@ AS_AGREEMENT = {
 @dataclass(frozen=True)
 class Metric:
     name: str
-    scale: Literal["index", "small", "percent", "points", "ratio", "count", "exact"]
+    scale: Literal["index", "small", "percent", "rate", "points", "ratio", "count", "exact"]
     definition: str = ""
     # A difference of `model` minus `versus`, which changes sign with their order.
     difference: bool = False
     # A test alone, with a statistic and a p-value but no value.
     test: bool = False
+    # What a faultless model gives, where that is not an end of the scale.
+    ideal: float | None = None
 
     @property
     def in_text(self) -> str:
         """The name in the middle of a sentence."""
-        first = self.name.split()[0]
-        proper = not first[1:].islower() or first.endswith("’s") or first in _EPONYMS
-        return self.name if proper else self.name[0].lower() + self.name[1:]
+        return in_text(self.name)
 
 
 @dataclass(frozen=True)
@@ -63,6 +63,13 @@ _INDEPENDENT_ONLY = ("wilson", "clopper_pearson", "clopper_pearson_jeffreys", "t
 _EPONYMS = {"Gini", "Brier", "Matthews", "Herfindahl", "Jeffreys", "Hand", "Spiegelhalter"}
 
 
+def in_text(name: str) -> str:
+    """Without its first capital, unless it starts with an abbreviation or a person's name."""
+    first = name.split()[0]
+    proper = not first[1:].islower() or first.endswith(("’s", "'s")) or first in _EPONYMS
+    return name if proper else name[0].lower() + name[1:]
+
+
 @cache
 def _entries(kind: str) -> dict[str, Any]:
     return {key: entry for topic in _topics() for key, entry in topic.get(kind, {}).items()}
@@ -74,6 +81,11 @@ def _topics() -> list[dict[str, Any]]:
     return [tomllib.loads(topic.read_text(encoding="utf-8")) for topic in topics]
 
 
+def names(kind: Literal["metrics", "methods"]) -> list[str]:
+    return list(_entries(kind))
+
+
+@cache
 def metric(key: str) -> Metric:
     return Metric(**_entries("metrics")[key])
 

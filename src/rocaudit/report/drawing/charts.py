@@ -1,57 +1,79 @@
-"""A chart with its legend beneath, where long names have room."""
+"""A chart and its legend, and each model's lines in it."""
 
+import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from rocaudit import formats
+from rocaudit.report import numbers
 from rocaudit.report.drawing import text
-from rocaudit.report.drawing.canvas import DASHES, GREY, LINE_HEIGHT, add_axes, fraction, new_figure, series
+from rocaudit.report.drawing.canvas import DASHES, GREY, LINE_HEIGHT, TEXT_WIDTH, add_axes, fraction, new_figure, series
 
 Entry = tuple[Artist, str]
 REFERENCE: dict[str, Any] = {"color": GREY, "linewidth": 0.7, "linestyle": (0, (2, 2))}
+_LEGEND: dict[str, Any] = {
+    "handlelength": 2.2,
+    "handletextpad": 0.5,
+    "columnspacing": 1,
+    "labelspacing": 0.25,
+    "borderpad": 0,
+    "borderaxespad": 0,
+}
+# More bands than this hide each other.
+MOST_BANDS = 3
 
-_WIDTH, _MARGIN, _AXIS_ROOM, _HANDLE = 124.0, 3.0, 13.0, 15.0
+# Page one's chart is "small". Two "half" ones share a row, and a "wide" one has its legend at its side.
+Size = Literal["small", "half", "wide"]
+WIDTHS = {"small": 63.0, "half": 78.0, "wide": TEXT_WIDTH}
+_WIDE_AXES, _MARGIN, _Y_AXIS, _X_AXIS, _HANDLE = 96.0, 2.5, 13.5, 10.5, 11.0
 
 
 def chart(
-    x_label: str, y_label: str, legend: Sequence[Entry], width: float = 102, height: float = 58
+    x_label: str, y_label: str, legend: Sequence[Entry], size: Size = "wide", shape: float = 0.45, below: float = 0
 ) -> tuple[Figure, Axes]:
-    """`width` and `height` are those of the plotting area, in millimetres."""
-    labels = [text.wrapped(label, _WIDTH - _HANDLE - _MARGIN) for _, label in legend]
-    legend_height = sum(text.line_count(label) * LINE_HEIGHT + 0.6 for label in labels)
-    figure = new_figure(_WIDTH, _MARGIN + height + _AXIS_ROOM + legend_height)
-    axes = add_axes(figure, (_WIDTH - width + _AXIS_ROOM) / 2, _AXIS_ROOM + legend_height, width, height)
-    axes.set_xlabel(text.wrapped(x_label, width).split("\n")[0])
-    axes.set_ylabel(y_label)
+    """`shape` is the plotting area's height over its width. `below` leaves millimetres free beneath it."""
+    width = WIDTHS[size]
+    axes_width = width - _Y_AXIS - _MARGIN - 1 if size != "wide" else _WIDE_AXES if shape < 0.7 else 62
+    left = _Y_AXIS if size != "wide" else _Y_AXIS + (_WIDE_AXES - axes_width) / 2
+    beside = left + axes_width + 6
+    labels = [text.wrapped(label, (width - beside if size == "wide" else width) - _HANDLE) for _, label in legend]
+    in_pairs = size != "wide" and all(text.width_of(label) + _HANDLE < width / 2 + 1 for label in labels)
+    lines = math.ceil(len(labels) / 2) if in_pairs else sum(map(text.line_count, labels))
+    legend_height = lines * (LINE_HEIGHT + 0.4)
+    bottom = _X_AXIS + below + (0 if size == "wide" else legend_height)
+    height = max(_MARGIN + axes_width * shape + bottom, legend_height + 2 * _MARGIN)
+
+    figure = new_figure(width, height)
+    axes = add_axes(figure, left, height - _MARGIN - axes_width * shape, axes_width, axes_width * shape)
+    axes.set_xlabel(text.shortened(x_label, axes_width + 10))
+    axes.set_ylabel(text.shortened(y_label, axes_width * shape + 10))
     axes.grid()
     if legend:
+        anchor = (beside, height - _MARGIN) if size == "wide" else (width / 2, legend_height)
         figure.legend(
             [handle for handle, _ in legend],
             labels,
-            loc="upper center",
-            bbox_to_anchor=(0.5, fraction(figure, 0, legend_height + 1)[1]),
-            handlelength=3,
-            labelspacing=0.3,
-            borderpad=0,
-            borderaxespad=0,
+            loc="upper left" if size == "wide" else "upper center",
+            bbox_to_anchor=fraction(figure, *anchor),
+            ncols=2 if in_pairs else 1,
+            **_LEGEND,
         )
     return figure, axes
 
 
-def unit_square(x_label: str, y_label: str, legend: Sequence[Entry]) -> tuple[Figure, Axes]:
-    figure, axes = chart(x_label, y_label, legend, width=72, height=72)
+def unit_square(x_label: str, y_label: str, legend: Sequence[Entry], size: Size) -> tuple[Figure, Axes]:
+    figure, axes = chart(x_label, y_label, legend, size, shape=0.9)
     ticks = [0, 0.2, 0.4, 0.6, 0.8, 1]
     axes.set(xticks=ticks, yticks=ticks, xlim=(-0.01, 1.01), ylim=(-0.01, 1.01))
     return figure, axes
 
 
 def percent_tick(share: float, position: object = None) -> str:
-    return formats.share(round(share, 10) + 0.0).replace("-", formats.MINUS)
+    return numbers.share(round(share, 10) + 0.0).replace("-", numbers.MINUS)
 
 
 def model_entry(index: int, label: str, **style: Any) -> Entry:

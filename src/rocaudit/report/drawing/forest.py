@@ -1,4 +1,4 @@
-"""Forest plots: labelled rows of estimates and their intervals, in panels side by side."""
+"""Forest plots: labelled rows of estimates, each drawn beside its own numbers, in one or two panels."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,72 +10,118 @@ from matplotlib.ticker import MaxNLocator
 
 from rocaudit.model import catalogue
 from rocaudit.model.estimate import Estimate
+from rocaudit.report import numbers
 from rocaudit.report.drawing import text
 from rocaudit.report.drawing.canvas import LINE_HEIGHT, TEXT_WIDTH, add_axes, fraction, new_figure, series
 from rocaudit.report.drawing.charts import REFERENCE, percent_tick
 
-_ROW_GAP, _PANEL_GAP, _WIDEST_LABEL, _INDENT = 1.4, 7.0, 54.0, 2.5
+_ROW_GAP, _GAP, _INDENT, _NARROWEST_PLOT, _AXIS = 0.3, 3.0, 2.0, 17.0, 5.5
 
 
 @dataclass(frozen=True)
 class Row:
-    """One estimate per panel. A row with none is a heading; a `small` one gets a hollow marker."""
+    """One estimate per panel. A `heading` shows their p-values, and a `small` row gets hollow markers."""
 
     label: str
-    estimates: Sequence[Estimate | None] = ()
+    estimates: Sequence[Estimate | None]
+    heading: bool = False
     small: bool = False
+    # Goals to mark in this row, such as a non-inferiority margin.
+    goals: Sequence[float] = ()
 
 
 @dataclass(frozen=True)
 class Panel:
     title: str
     reference: float | None = None
+    # The index of its model's look.
+    look: int = 0
 
 
-def forest(rows: Sequence[Row], panels: Sequence[Panel], model_index: int = 0) -> Figure:
-    width = TEXT_WIDTH if len(panels) > 1 else 136.0
-    indent = _INDENT if any(not row.estimates for row in rows) else 0
-    labels = [text.wrapped(row.label, _WIDEST_LABEL * (1 if row.estimates else 0.9)) for row in rows]
-    left = max(text.width_of(line) for label in labels for line in label.split("\n")) + indent + 5
-    panel_width = (width - left - 4 - _PANEL_GAP * (len(panels) - 1)) / len(panels)
-    titles = [text.wrapped(panel.title, panel_width + 4) for panel in panels]
-    bottom = 8 + LINE_HEIGHT * max(text.line_count(title) for title in titles)
+def forest(rows: Sequence[Row], panels: Sequence[Panel], width: float = TEXT_WIDTH, numbered: bool = True) -> Figure:
+    """Without `numbered`, the numbers are left to a table beside it."""
+    columns = [_columns(rows, position) if numbered else [] for position in range(len(panels))]
+    indent = _INDENT if any(row.heading for row in rows) else 0
+    widest = max(text.width_of(row.label) for row in rows) + indent
+    if width - min(widest, 26) - sum(map(_width_of, columns)) < len(panels) * (_NARROWEST_PLOT + _GAP):
+        columns = [texts[-1:] for texts in columns]
+    room = width - sum(map(_width_of, columns)) - len(panels) * (_NARROWEST_PLOT + _GAP)
+    left = max(min(widest + 1, room, 0.4 * width), 18)
+    plot_width = (width - left - sum(map(_width_of, columns))) / len(panels) - _GAP
+
+    labels = [text.wrapped(row.label, left - indent + _GAP / 2) for row in rows]
+    titles = [text.wrapped(panel.title, (width - left) / len(panels) - _GAP) for panel in panels]
     heights = np.array([text.line_count(label) * LINE_HEIGHT + _ROW_GAP for label in labels])
-    height = float(heights.sum()) + 2
-    middles = height - 1 - (np.cumsum(heights) - heights / 2)
+    height = float(heights.sum()) + 1
+    middles = height - (np.cumsum(heights) - heights / 2)
+    figure = new_figure(width, _AXIS + height + 1.5 + LINE_HEIGHT * max(map(text.line_count, titles)))
 
-    figure = new_figure(width, bottom + height + 1)
+    def write(x: float, y: float, words: str, **style: str) -> None:
+        figure.text(*fraction(figure, x, _AXIS + y), words, {"va": "center_baseline"} | style)
+
     for row, label, middle in zip(rows, labels, middles, strict=True):
-        place = fraction(figure, 0.5 + (indent if row.estimates else 0), bottom + middle)
-        figure.text(*place, label, va="center", weight="normal" if row.estimates else "bold")
-    for position, (panel, title) in enumerate(zip(panels, titles, strict=True)):
-        axes = add_axes(figure, left + position * (panel_width + _PANEL_GAP), bottom, panel_width, height)
-        axes.set(ylim=(0, height), yticks=[], xlabel=title)
-        shown = [
-            (y, e, row.small)
-            for y, row in zip(middles, rows, strict=True)
-            if row.estimates
-            for e in [row.estimates[position]]
-            if e
-        ]
-        _draw_panel(axes, shown, panel, model_index, ticks=3 if panel_width < 45 else 6)
+        write(0.2 if row.heading else 0.2 + indent, middle, label, weight="bold" if row.heading else "normal")
+    for position, (panel, title, texts) in enumerate(zip(panels, titles, columns, strict=True)):
+        axes = add_axes(figure, left + _GAP - (0 if texts else _GAP), _AXIS, plot_width, height)
+        axes.set(ylim=(0, height), yticks=[])
+        _draw_panel(axes, rows, middles.tolist(), position, panel, ticks=2 if plot_width < 30 else 5)
+        write(
+            left + (plot_width + _GAP + _width_of(texts)) / 2,
+            height + 1,
+            title,
+            ha="center",
+            va="bottom",
+            weight="bold",
+        )
+        left += plot_width + _GAP
+        for column in texts:
+            left += _width_of([column])
+            for row, words, middle in zip(rows, column, middles, strict=True):
+                if words:
+                    write(left - 0.5, middle, words, ha="right", style="italic" if row.heading else "normal")
     return figure
 
 
-def _draw_panel(axes: Axes, rows: list[tuple[float, Estimate, bool]], panel: Panel, index: int, ticks: int) -> None:
-    look = series(index)
+def _columns(rows: Sequence[Row], position: int) -> list[list[str]]:
+    """A panel's fractions, if it has any, and its estimates."""
+    fractions, results = [], []
+    for row in rows:
+        estimate = row.estimates[position]
+        counted = estimate and estimate.denominator and not (row.heading or estimate.versus)
+        fractions.append(
+            "/".join(map(numbers.count, (estimate.numerator, estimate.denominator))) if estimate and counted else ""
+        )
+        if row.heading:
+            results.append(numbers.p_equals(estimate.p_value) if estimate and estimate.p_value else "")
+        else:
+            results.append(str(numbers.shown(estimate)) if estimate else numbers.ABSENT)
+    return [fractions, results] if any(fractions) else [results]
+
+
+def _width_of(columns: Sequence[Sequence[str]]) -> float:
+    return sum(max(map(text.width_of, column)) + 1.5 for column in columns)
+
+
+def _draw_panel(axes: Axes, rows: Sequence[Row], middles: list[float], position: int, panel: Panel, ticks: int) -> None:
+    drawn = [
+        (y, e, row) for y, row in zip(middles, rows, strict=True) if (e := row.estimates[position]) and not row.heading
+    ]
+    look = series(panel.look)
     axes.spines["left"].set_visible(False)
-    axes.grid(axis="x")
+    axes.tick_params(bottom=True, length=2, width=0.6, pad=1)
     axes.xaxis.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 5, 10]))
-    if rows and catalogue.metric(rows[0][1].metric).scale in ("percent", "points"):
+    if drawn and catalogue.metric(drawn[0][1].metric).scale in ("percent", "rate", "points"):
         axes.xaxis.set_major_formatter(percent_tick)
     if panel.reference is not None:
         axes.axvline(panel.reference, **REFERENCE)
     # One broken line draws far quicker than one line per row.
-    bars = [(x, y) for y, e, _ in rows if e.interval for x in (*e.interval, np.nan)]
+    bars = [(x, y) for y, e, _ in drawn if e.interval for x in (*e.interval, np.nan)]
     axes.plot([x for x, _ in bars], [y for _, y in bars], color=look["color"], linewidth=1.1)
+    if goals := [(goal, y) for y, _, row in drawn for goal in row.goals]:
+        axes.plot(*zip(*goals, strict=True), "|", color="black", markersize=11, markeredgewidth=1.6)
     for hollow in (False, True):
-        points = [(e.value, y) for y, e, small in rows if e.value is not None and small == hollow]
-        if points:
+        if points := [(e.value, y) for y, e, row in drawn if e.value is not None and row.small == hollow]:
             face = "white" if hollow else look["color"]
-            axes.plot(*zip(*points, strict=True), look["marker"], color=look["color"], markerfacecolor=face)
+            axes.plot(
+                *zip(*points, strict=True), look["marker"], color=look["color"], markerfacecolor=face, markersize=4
+            )

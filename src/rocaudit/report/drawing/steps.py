@@ -11,7 +11,6 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, NullLocator
 
-from rocaudit import formats
 from rocaudit.array_types import Floats
 from rocaudit.model.estimate import Estimate
 from rocaudit.report.drawing import charts, text
@@ -63,7 +62,7 @@ def chart(
     for level, _ in references:
         axes.axhline(level, **charts.REFERENCE)
     if percent:
-        axes.yaxis.set_major_formatter(lambda share, _: formats.share(round(share, 12)))
+        axes.yaxis.set_major_formatter(lambda share, _: numbers.share(round(share, 12)))
     if not logarithmic:
         axes.locator_params(axis="y", nbins=5)
     label_steps(axes, steps)

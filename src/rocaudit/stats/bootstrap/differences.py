@@ -20,10 +20,10 @@ def resampled_difference(
     """
     estimate = Estimate(f"{first.metric}_difference", method=METHOD)
     if first.value is None or second.value is None:
-        return estimate.with_(note=first.note if first.value is None else second.note)
+        return estimate.with_(notes=first.notes if first.value is None else second.notes)
     value = first.value - second.value
     if first.interval is None or second.interval is None:
-        return estimate.with_(value=value, note=second.note if first.interval else first.note)
+        return estimate.with_(value=value, notes=second.notes if first.interval else first.notes)
 
     both = np.array(replicates)
     both = both[:, np.isfinite(both).all(axis=0)]

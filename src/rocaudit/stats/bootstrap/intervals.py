@@ -5,6 +5,7 @@ from scipy import special
 
 from rocaudit.array_types import Floats
 from rocaudit.model.estimate import Estimate
+from rocaudit.model.messages import note
 from rocaudit.stats.distributions import critical_value
 
 _SAME = 1e-12
@@ -29,19 +30,19 @@ def bootstrap_estimate(
     kept = np.sort(replicates[np.isfinite(replicates)])
     lost = len(replicates) - len(kept)
     if lost > _MOST_LOST * len(replicates):
-        return estimate.with_(note="No interval by this method: it is undefined in too many resamples.")
+        return estimate.with_(notes=note("resamples_undefined"))
     if kept[-1] - kept[0] <= _SAME:
-        note = "No interval by this method: every resample gives the same value."
-        return estimate.with_(note=note, p_value=1.0 if test and abs(value) <= _SAME else None)
+        notes = note("resamples_constant")
+        return estimate.with_(notes=notes, p_value=1.0 if test and abs(value) <= _SAME else None)
 
     below = (np.count_nonzero(kept < value - _SAME) + np.count_nonzero(kept <= value + _SAME)) / (2 * len(kept))
     bias, skew = (0.0, 0.0) if acceleration is None else (float(special.ndtri(below)), acceleration)
     shifted = bias + np.array([-1, 1]) * critical_value(level)
     if not np.isfinite(bias) or (skew * shifted >= 1).any():
-        return estimate.with_(note="No interval by this method: the resamples are too skewed to correct.")
+        return estimate.with_(notes=note("resamples_skewed"))
     lower, upper = quantiles(kept, special.ndtr(bias + shifted / (1 - skew * shifted)))
-    note = f"It was undefined in {lost:,} of the resamples, which were left out." if lost else ""
-    estimate = estimate.with_(std_error=kept.std(ddof=1), lower=lower, upper=upper, note=note)
+    notes = note("some_resamples_undefined", lost=lost) if lost else ()
+    estimate = estimate.with_(std_error=kept.std(ddof=1), lower=lower, upper=upper, notes=notes)
     if not test:
         return estimate
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from rocaudit.array_types import Bools, Floats
 from rocaudit.model.estimate import Estimate
+from rocaudit.model.messages import note
 from rocaudit.stats.design import Design
 from rocaudit.stats.distributions import critical_value
 from rocaudit.stats.intervals.added_unit import class_unit_masses
@@ -22,23 +23,23 @@ Tables = NDArray[Any]
 
 _TN, _FP, _FN, _TP = range(4)
 _CELLS = {"tp": _TP, "fp": _FP, "fn": _FN, "tn": _TN}
-# Each is a share: the cells that count, the cells among which, and what those are.
+# Each is a share: the cells that count, the cells among which, and the note for when those are empty.
 _SHARES = {
-    "sensitivity": ([_TP], [_TP, _FN], "positives"),
-    "specificity": ([_TN], [_TN, _FP], "negatives"),
-    "fnr": ([_FN], [_TP, _FN], "positives"),
-    "fpr": ([_FP], [_TN, _FP], "negatives"),
-    "ppv": ([_TP], [_TP, _FP], "positive results"),
-    "npv": ([_TN], [_TN, _FN], "negative results"),
-    "accuracy": ([_TP, _TN], [_TP, _FP, _FN, _TN], "rows"),
-    "alert_rate": ([_TP, _FP], [_TP, _FP, _FN, _TN], "rows"),
-    "jaccard": ([_TP], [_TP, _FP, _FN], "positives and no positive results"),
-    "prevalence": ([_TP, _FN], [_TP, _FP, _FN, _TN], "rows"),
+    "sensitivity": ([_TP], [_TP, _FN], "no_positives"),
+    "specificity": ([_TN], [_TN, _FP], "no_negatives"),
+    "fnr": ([_FN], [_TP, _FN], "no_positives"),
+    "fpr": ([_FP], [_TN, _FP], "no_negatives"),
+    "ppv": ([_TP], [_TP, _FP], "no_positive_calls"),
+    "npv": ([_TN], [_TN, _FN], "no_negative_calls"),
+    "accuracy": ([_TP, _TN], [_TP, _FP, _FN, _TN], "no_rows"),
+    "alert_rate": ([_TP, _FP], [_TP, _FP, _FN, _TN], "no_rows"),
+    "jaccard": ([_TP], [_TP, _FP, _FN], "no_positives_or_calls"),
+    "prevalence": ([_TP, _FN], [_TP, _FP, _FN, _TN], "no_rows"),
 }
 # With a cell below this, large-sample bounds pass a model at its goal more than 5% of the time.
 _SPARSE_CELL = 10
 _MOVER = "mover_exact"
-_NO_LIMIT = "No interval: a class has too few independent cases."
+_NO_LIMIT = note("too_few_cases")
 
 
 def kappa(tables: Tables) -> Tables:
@@ -109,8 +110,8 @@ class Confusion:
             with np.errstate(all="ignore"):
                 observed = float(_RATIOS[ratio](self.table))
             value, lower, upper = predictive(metric, observed, found.lower, found.upper)
-            note = "" if found.interval else "No interval: a cell of the table is empty."
-            textbook = Estimate(metric, method="mercaldo", value=value, lower=lower, upper=upper, note=note)
+            notes = () if found.interval else note("empty_cell")
+            textbook = Estimate(metric, method="mercaldo", value=value, lower=lower, upper=upper, notes=notes)
             if self._large or textbook.value is None:
                 estimates.append(textbook)
             else:
@@ -166,7 +167,7 @@ class Confusion:
         value, lower, upper = (None if j is None else 2 * j / (1 + j) for j in (share.value, share.lower, share.upper))
         std_error = None if share.std_error is None else 2 * share.std_error / (1 + (share.value or 0)) ** 2
         return Estimate(
-            "f1", method=share.method, value=value, std_error=std_error, lower=lower, upper=upper, note=share.note
+            "f1", method=share.method, value=value, std_error=std_error, lower=lower, upper=upper, notes=share.notes
         )
 
     def _ratio(self, metric: str) -> Estimate:
@@ -174,9 +175,9 @@ class Confusion:
         value, std_error = self._delta(_RATIOS[metric])
         estimate = Estimate(metric, method="woolf" if metric == "odds_ratio" else "log_ratio", value=value)
         if not math.isfinite(value):
-            return estimate.with_(note="Not estimable: it divides by a cell of the table that is empty.")
+            return estimate.with_(notes=note("divides_by_empty_cell"))
         if not (value > 0 and std_error > 1e-12 * value):
-            return estimate.with_(note="No interval: a cell of the table is empty.")
+            return estimate.with_(notes=note("empty_cell"))
         factor = math.exp(min(self._critical * std_error / value, 700))
         return estimate.with_(std_error=std_error, lower=value / factor, upper=value * factor)
 
@@ -185,9 +186,9 @@ class Confusion:
         value, std_error = self._delta(_AGREEMENTS[metric])
         estimate = Estimate(metric, method="delta_fisher", value=value)
         if not math.isfinite(value):
-            return estimate.with_(note="Not estimable: a row or column of the table is empty.")
+            return estimate.with_(notes=note("empty_margin"))
         if not (abs(value) < 1 - 1e-12 and std_error > 1e-12):
-            return estimate.with_(note="No interval: two cells of the table are empty.")
+            return estimate.with_(notes=note("two_empty_cells"))
         centre, half = math.atanh(value), self._critical * std_error / (1 - value**2)
         return estimate.with_(std_error=std_error, lower=math.tanh(centre - half), upper=math.tanh(centre + half))
 
@@ -258,6 +259,9 @@ class Confusion:
     def _led_by_mover(self, textbook: Estimate, limits: tuple[float, float]) -> list[Estimate]:
         if not all(map(math.isfinite, limits)):
             # The textbook interval must not become primary just where it is least to be trusted.
-            reason = textbook.note or self._exact("sensitivity").note or self._exact("fpr").note or _NO_LIMIT
-            return [textbook.with_(lower=None, upper=None, note=reason)]
-        return [textbook.with_(method=_MOVER, lower=limits[0], upper=limits[1], note=""), textbook.with_(primary=False)]
+            reason = textbook.notes or self._exact("sensitivity").notes or self._exact("fpr").notes or _NO_LIMIT
+            return [textbook.with_(lower=None, upper=None, notes=reason)]
+        return [
+            textbook.with_(method=_MOVER, lower=limits[0], upper=limits[1], notes=()),
+            textbook.with_(primary=False),
+        ]

@@ -9,6 +9,7 @@ import numpy as np
 
 from rocaudit.array_types import Floats, Ints
 from rocaudit.model.estimate import Estimate
+from rocaudit.model.messages import note
 from rocaudit.stats.bootstrap.intervals import bootstrap_estimate
 from rocaudit.stats.bootstrap.resampling import Resampling, Units, resample
 from rocaudit.stats.classification.confusion import Tables
@@ -42,11 +43,11 @@ class Resampled:
 
     def percentile(self, metric: str, level: float, test: bool = False) -> Estimate:
         if not math.isfinite(self.value):
-            return Estimate(metric, method=_METHOD, note="Not estimable: too few classes occur or are called.")
+            return Estimate(metric, method=_METHOD, notes=note("too_few_classes"))
         if not len(self.replicates):
-            return Estimate(metric, method=_METHOD, value=self.value, note=SINGLE_UNIT)
+            return Estimate(metric, method=_METHOD, value=self.value, notes=SINGLE_UNIT)
         if self.design and self.design.sites and self.design.units() < FEWEST_SITES:
-            return Estimate(metric, method=_METHOD, value=self.value, note=FEW_SITES)
+            return Estimate(metric, method=_METHOD, value=self.value, notes=FEW_SITES)
         return bootstrap_estimate(metric, self.value, self.replicates, level, test=test)
 
     def estimates(self, metric: str, level: float, units: int, balanced_size: float) -> list[Estimate]:
@@ -68,8 +69,8 @@ class Resampled:
         else:
             ends = _effective_limits(share, variance, units, balanced_size, level)
         lower, upper = (low + (1 - low) * end for end in ends)
-        note = "" if constant else percentile.note
-        primary = percentile.with_(method="bootstrap_effective", lower=lower, upper=upper, note=note)
+        notes = () if constant else percentile.notes
+        primary = percentile.with_(method="bootstrap_effective", lower=lower, upper=upper, notes=notes)
         return [primary, percentile.with_(primary=False)]
 
 

@@ -53,7 +53,7 @@ class DecisionCurve:
         gains = self.net_benefit(threshold, level), self.gain(threshold, level)
         smaller = min(gains, key=lambda gain: gain.value or 0).with_(metric="net_benefit_over_default")
         if gains[0].interval is None or gains[1].interval is None:
-            return smaller.with_(lower=None, upper=None, note=gains[0].note or gains[1].note)
+            return smaller.with_(lower=None, upper=None, notes=gains[0].notes or gains[1].notes)
         lower, upper = np.minimum(gains[0].interval, gains[1].interval)
         return smaller.with_(lower=lower, upper=upper)
 
@@ -69,3 +69,16 @@ class DecisionCurve:
         low, high = (0, 1) if worth[0] < worth[1] else (1, 0)
         limits, unit_masses = (float(worth[low]), float(worth[high])), (self._unit_masses[low], self._unit_masses[high])
         return bounded_mean(metric, mean, (values - mean)[self._cell], limits, self._design, level, unit_masses)
+
+
+def net_benefit_difference(
+    positive: Bools, first: Floats, second: Floats, threshold: float, design: Design, level: float
+) -> Estimate:
+    """The first model's net benefit minus the second's. Only the rows that one of them alone treats contribute."""
+    # Each row adds its worth if the first alone treats it, and takes it away if the second alone does.
+    sign = (first >= float(threshold)).astype(np.int8) - (second >= float(threshold))
+    design, cell = design.pooled((sign + np.int8(1)) * np.int8(2) + positive, 6)
+    odds = threshold / (1 - threshold)
+    values = np.array([odds, -1, 0, 0, -odds, 1])[cell]
+    mean, reach = design.mean(values), max(odds, 1)
+    return bounded_mean("net_benefit_difference", mean, values - mean, (-reach, reach), design, level)

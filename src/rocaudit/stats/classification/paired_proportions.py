@@ -7,6 +7,7 @@ from scipy import special
 
 from rocaudit.array_types import Bools
 from rocaudit.model.estimate import Estimate
+from rocaudit.model.messages import note
 from rocaudit.stats.design import Design
 from rocaudit.stats.distributions import critical_value, df_shrinkage, two_sided_p
 from rocaudit.stats.intervals.added_unit import Uncertainty
@@ -22,7 +23,7 @@ def paired_difference(metric: str, first: Bools, second: Bools, among: Bools, de
     first_only, second_only, size = (design.total(rows) for rows in (advantage > 0, advantage < 0, inside))
     estimate = Estimate(metric, method="tango" if design.simple else "tango_effective")
     if not size:
-        return estimate.with_(note="Not estimable: the class has too few independent cases.")
+        return estimate.with_(notes=note("too_few_pairs"))
     value = (first_only - second_only) / size
     row_variance = max((first_only + second_only) / size - value**2, 0)
     estimate = estimate.with_(value=value, numerator=first_only - second_only, denominator=size)
@@ -33,8 +34,8 @@ def paired_difference(metric: str, first: Bools, second: Bools, among: Bools, de
         return estimate.with_(std_error=math.sqrt(row_variance / size), lower=lower, upper=upper, p_value=p_value)
 
     uncertainty = Uncertainty.of_mean((advantage - value) * inside / size, inside, design)
-    if uncertainty.note:
-        return estimate.with_(note=uncertainty.note)
+    if uncertainty.notes:
+        return estimate.with_(notes=uncertainty.notes)
     # The effective size, had the models disagreed on one more unit. Where they never disagree it counts the units.
     added = uncertainty.added[0]
     effective = (row_variance + added) / (uncertainty.variance + added**2) * df_shrinkage(uncertainty.df + 1, level)

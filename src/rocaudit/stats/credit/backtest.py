@@ -8,6 +8,7 @@ from scipy import special
 
 from rocaudit.array_types import Floats
 from rocaudit.model.estimate import Estimate
+from rocaudit.model.messages import note
 from rocaudit.stats.exact import fisher_p
 from rocaudit.stats.intervals.proportions import clopper_pearson_interval
 
@@ -36,15 +37,15 @@ def default_rate(defaults: float, size: float, pd: float | None, level: float) -
     """
     rate = Estimate("default_rate", numerator=defaults, denominator=size)
     if not size:
-        jeffreys = binomial = rate.with_(note="Not estimable: there are no borrowers.")
+        jeffreys = binomial = rate.with_(notes=note("no_rows"))
     else:
         share = defaults / size
         rate = rate.with_(value=share, std_error=math.sqrt(share * (1 - share) / size))
         intervals = jeffreys_interval(defaults, size, level), clopper_pearson_interval(defaults, size, level)
         jeffreys, binomial = (rate.with_(lower=lower, upper=upper) for lower, upper in intervals)
         if pd is not None:
-            note = "" if pd else "A PD of 0 fails the Jeffreys test whatever is observed."
-            jeffreys = jeffreys.with_(p_value=jeffreys_p(defaults, size, pd), note=note)
+            notes = () if pd else note("zero_pd")
+            jeffreys = jeffreys.with_(p_value=jeffreys_p(defaults, size, pd), notes=notes)
             binomial = binomial.with_(p_value=binomial_p(defaults, size, pd))
     return [
         jeffreys.with_(method="clopper_pearson_jeffreys", lower=binomial.lower, upper=binomial.upper),
@@ -63,7 +64,7 @@ def inversions(defaults: Sequence[float], sizes: Sequence[float]) -> list[tuple[
     for grade in range(len(sizes)):
         worse = next((other for other in range(grade + 1, len(sizes)) if sizes[other]), None)
         if worse is None or not sizes[grade]:
-            found.append((None, untested.with_(note="No test: it needs borrowers in this grade and in a worse one.")))
+            found.append((None, untested.with_(notes=note("no_worse_grade"))))
             continue
         excess = defaults[grade] / sizes[grade] - defaults[worse] / sizes[worse]
         p_value = fisher_p(defaults[grade], sizes[grade], defaults[worse], sizes[worse])
@@ -81,12 +82,12 @@ def chi_square(defaults: Floats, sizes: Floats, pds: Floats) -> Estimate:
     variances = np.where(sizes > 0, expected * (1 - pds), 0)
     tested = variances > 0
     if (defaults != expected)[~tested].any():
-        return estimate.with_(p_value=0, note="The statistic is infinite: the outcomes contradict a PD of 0 or 1.")
+        return estimate.with_(p_value=0, notes=note("certain_pd_contradicted"))
     df = int(tested.sum())
     if not df:
-        return estimate.with_(note="No test: no grade has a PD strictly between 0 and 1.")
+        return estimate.with_(notes=note("no_uncertain_pd"))
     with np.errstate(over="ignore"):
         statistic = float(((expected - defaults)[tested] ** 2 / variances[tested]).sum())
     few = np.minimum(expected, sizes - expected)[tested].min() < 5
-    note = "It is approximate: a grade expects under five defaults, or under five survivors." if few else ""
-    return estimate.with_(statistic=statistic, df=df, p_value=float(special.chdtrc(df, statistic)), note=note)
+    notes = note("few_expected_in_grade") if few else ()
+    return estimate.with_(statistic=statistic, df=df, p_value=float(special.chdtrc(df, statistic)), notes=notes)

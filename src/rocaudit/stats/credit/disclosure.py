@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from rocaudit.array_types import Bools, Floats, Ints
-from rocaudit.model.estimate import Estimate
+from rocaudit.model.estimate import NUMBERS, Estimate
+from rocaudit.model.messages import note
 from rocaudit.stats.design import Design
 
 FEWEST_ROWS = 3
-WITHHELD = "Withheld: it rests on under three rows, or would give away an amount that does."
+WITHHELD = note("withheld")
 # What is left of a sum's squared length when other sums determine it is rounding error, far below this.
 _DETERMINED = 1e-6
 
@@ -70,7 +71,7 @@ class ShareGuard:
     def checked(self, share: Estimate, calls: Bools) -> Estimate:
         called = calls[self._rows]
         if any(0 < self._design.observations(called != other) < FEWEST_ROWS for other in self._released):
-            return Estimate(*share.key, share.method, share.primary, note=WITHHELD, exploratory=share.exploratory)
+            return share.with_(**dict.fromkeys(NUMBERS), notes=WITHHELD)
         self._released.append(called)
         return share
 

@@ -9,6 +9,7 @@ from scipy import special
 
 from rocaudit.array_types import Floats, Ints
 from rocaudit.model.estimate import Estimate
+from rocaudit.model.messages import note
 from rocaudit.stats.design import Design
 from rocaudit.stats.distributions import with_holm
 from rocaudit.stats.exact import equal_shares_p
@@ -97,10 +98,10 @@ def psi(metric: str, current: Spread, reference: Spread) -> Estimate:
     """With Yurdakul and Naranjo's (2020) test, which takes the two samples as independent draws."""
     estimate = Estimate(metric, method="psi_chi_square")
     if not (current.observations and reference.observations):
-        return estimate.with_(note="Not estimable: one of the two samples has no rows.")
+        return estimate.with_(notes=note("empty_sample"))
     bins = int(np.count_nonzero(current.masses + reference.masses))
     if bins < 2:
-        return estimate.with_(note="Not estimable: all rows fall in one grade or bin.")
+        return estimate.with_(notes=note("one_bin"))
     value = float(psi_terms(current, reference).sum())
     statistic = value / (1 / current.observations + 1 / reference.observations)
     one_sided = ((current.masses > 0) != (reference.masses > 0)).any()
@@ -109,7 +110,7 @@ def psi(metric: str, current: Spread, reference: Spread) -> Estimate:
         statistic=statistic,
         df=bins - 1,
         p_value=float(special.chdtrc(bins - 1, statistic)),
-        note="A grade or bin is empty in one sample, and counts there as half an observation." if one_sided else "",
+        notes=note("empty_bin") if one_sided else (),
     )
 
 
@@ -122,7 +123,7 @@ def shift_test(index: Estimate, current: Spread, reference: Spread) -> Estimate:
     if index.value is None:
         return test
     now, both = current.shares * current.size, current.shares * current.size + reference.shares * reference.size
-    return test.with_(p_value=equal_shares_p(now[both > 0], both[both > 0]), note="")
+    return test.with_(p_value=equal_shares_p(now[both > 0], both[both > 0]), notes=())
 
 
 def adjusted_shifts(tests: Sequence[Estimate]) -> list[Estimate]:

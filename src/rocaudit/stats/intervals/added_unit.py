@@ -11,11 +11,12 @@ from dataclasses import dataclass, replace
 from scipy import special
 
 from rocaudit.array_types import Bools, Floats
+from rocaudit.model.messages import Notes, note
 from rocaudit.stats.design import Design
 from rocaudit.stats.distributions import df_shrinkage
 
-SINGLE_UNIT = "No interval: it rests on a single independent case."
-FEW_SITES = "No interval: it rests on fewer than five sites."
+SINGLE_UNIT = note("single_unit")
+FEW_SITES = note("few_sites")
 FEWEST_SITES = 5
 
 # The part of a unit that is added to a mean. Where a cluster's rows are copies, a model at its goal then shows no
@@ -56,7 +57,7 @@ class Uncertainty:
     # Infinite except for sites, whose variance rests on few of them.
     df: float = math.inf
     # Why there is no interval, if there is none.
-    note: str = ""
+    notes: Notes = ()
 
     @classmethod
     def of_mean(
@@ -66,8 +67,8 @@ class Uncertainty:
         total = design.total(among)
         low, high = (mass / total for mass in unit_masses or (design.unit_mass(among),) * 2)
         if not design.sites:
-            note = SINGLE_UNIT if design.units(among) < 2 else ""
-            return cls(design.variance(influence), (ADDED_TO_MEAN * low, ADDED_TO_MEAN * high), note=note)
+            notes = SINGLE_UNIT if design.units(among) < 2 else ()
+            return cls(design.variance(influence), (ADDED_TO_MEAN * low, ADDED_TO_MEAN * high), notes=notes)
         if design.units(among) < FEWEST_SITES:
             return cls(math.nan, (low, high), math.nan, FEW_SITES)
         variance, df = design.site_variance(influence, [among])
@@ -92,7 +93,7 @@ class Uncertainty:
 
     def limits(self, mean: float, level: float) -> tuple[float, float]:
         """NaN where there is no interval. For sites, the sample counts as smaller by the factor (z/t)²."""
-        if self.note:
+        if self.notes:
             return math.nan, math.nan
         shrinkage = df_shrinkage(self.df + 1, level)
         lower, upper = (

@@ -40,11 +40,11 @@ def bounded_mean(
     if design.is_simple(None, unit_masses):
         rows = design.observations()
         if rows < 2:
-            return estimate.with_(note=SINGLE_UNIT)
+            return estimate.with_(notes=SINGLE_UNIT)
         variance = design.variance(deviations) / (span * design.total()) ** 2
         lower, upper = beta_limits(share, variance * (1 - 1 / rows), rows, level)
     else:
         uncertainty = Uncertainty.of_mean(deviations / (span * design.total()), None, design, unit_masses)
-        estimate = estimate.with_(note=uncertainty.note)
+        estimate = estimate.with_(notes=uncertainty.notes)
         variance, (lower, upper) = uncertainty.variance, uncertainty.limits(share, level)
     return estimate.with_(std_error=span * math.sqrt(variance), lower=least + span * lower, upper=least + span * upper)

@@ -7,6 +7,7 @@ from scipy import special
 
 from rocaudit.array_types import Bools, Floats
 from rocaudit.model.estimate import Estimate
+from rocaudit.model.messages import note
 from rocaudit.stats.design import Design
 from rocaudit.stats.distributions import critical_value
 from rocaudit.stats.intervals.added_unit import Uncertainty, class_unit_masses
@@ -67,7 +68,7 @@ def proportion(
 ) -> list[Estimate]:
     """The share of `among` that is also `hit`, by each valid method, the primary one first.
 
-    `empty` says what is lacking when no row is among them. `unit_masses` are those of one more unit of misses and
+    `empty` is the note's code for when no row is among them. `unit_masses` are those of one more unit of misses and
     of hits, where the rows among them do not show these: a PPV with no false positive has no negative's weight.
     """
     if design.is_simple(among, unit_masses):
@@ -76,7 +77,7 @@ def proportion(
     method = "wilson" if design.simple else "site_cr2" if design.sites else "added_unit"
     counted = Estimate(metric, method=method, numerator=hits, denominator=size)
     if not size:
-        return [counted.with_(note=f"Not estimable: there are no {empty}.")]
+        return [counted.with_(notes=note(empty))]
     share = hits / size
 
     if design.simple:
@@ -87,10 +88,10 @@ def proportion(
     influence = (hit - share) * among / size
     uncertainty = Uncertainty.of_mean(influence, among, design, unit_masses)
     if design.units(among) < 2:
-        return [counted.with_(value=share, note=uncertainty.note)]
+        return [counted.with_(value=share, notes=uncertainty.notes)]
     lower, upper = uncertainty.limits(share, level)
     primary = counted.with_(
-        value=share, std_error=math.sqrt(uncertainty.variance), lower=lower, upper=upper, note=uncertainty.note
+        value=share, std_error=math.sqrt(uncertainty.variance), lower=lower, upper=upper, notes=uncertainty.notes
     )
     variance = design.variance(influence) if design.sites else uncertainty.variance
     lower, upper = korn_graubard_interval(share, variance, design.observations(among), design.units(among), level)
@@ -112,7 +113,7 @@ def korn_graubard_interval(share: float, variance: float, rows: int, units: int,
     return clopper_pearson_interval(share * size, size, level)
 
 
-def class_rate(metric: str, positive: Bools, design: Design, level: float, empty: str = "rows") -> list[Estimate]:
+def class_rate(metric: str, positive: Bools, design: Design, level: float) -> list[Estimate]:
     """The share of all rows that are positive."""
     pooled, cell = design.pooled(positive.view(np.uint8), 2)
-    return proportion(metric, cell == 1, cell >= 0, pooled, level, empty, class_unit_masses(positive, design))
+    return proportion(metric, cell == 1, cell >= 0, pooled, level, "no_rows", class_unit_masses(positive, design))

@@ -34,7 +34,7 @@ def assess(models: Sequence[Mapping[str, Estimate]], level: float) -> list[Asses
 def _p_values(model: Mapping[str, Estimate]) -> list[float]:
     tests = [model[metric] for metric in _TESTS]
     # Hosmer and Lemeshow's test notices a bent curve. It has a note where a group expects too few cases to trust it.
-    if not model["hosmer_lemeshow"].note:
+    if not model["hosmer_lemeshow"].notes:
         tests.append(model["hosmer_lemeshow"])
     return [test.p_value for test in tests if test.p_value is not None]
 

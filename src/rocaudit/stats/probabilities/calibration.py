@@ -6,13 +6,13 @@ import numpy as np
 
 from rocaudit.array_types import Bools, Floats
 from rocaudit.model.estimate import Estimate
+from rocaudit.model.messages import note
 from rocaudit.stats.design import Design
 from rocaudit.stats.distributions import two_sided_p
 from rocaudit.stats.intervals.added_unit import class_unit_masses
 from rocaudit.stats.intervals.bounded_mean import METHOD, bounded_mean
 
-NO_ROWS = "Not estimable: there are no rows."
-FEW_UNITS = "a class has fewer than two independent cases."
+NO_ROWS = note("no_rows")
 
 
 def as_probability(score: Floats) -> Floats:
@@ -26,12 +26,12 @@ def observed_over_expected(positive: Bools, probability: Floats, design: Design,
     """The positives seen over the sum of the probabilities, which are its numerator and denominator."""
     metric = "observed_over_expected"
     if not design.rows:
-        return Estimate(metric, method=METHOD, note=NO_ROWS)
+        return Estimate(metric, method=METHOD, notes=NO_ROWS)
     probability = as_probability(probability)
     observed, expected = design.mean(positive), design.mean(probability)
     counts = {"numerator": design.total(positive), "denominator": expected * design.total()}
     if expected < 1e-300:
-        return Estimate(metric, method=METHOD, note="Not estimable: no positives are expected.").with_(**counts)
+        return Estimate(metric, method=METHOD, notes=note("none_expected")).with_(**counts)
     deviations = probability * (-observed / expected)
     deviations += positive
     of_negative, of_positive = class_unit_masses(positive, design)
@@ -46,7 +46,7 @@ def observed_over_expected(positive: Bools, probability: Floats, design: Design,
 def brier(positive: Bools, probability: Floats, design: Design, level: float) -> Estimate:
     """The mean squared difference between probability and outcome."""
     if not design.rows:
-        return Estimate("brier", method=METHOD, note=NO_ROWS)
+        return Estimate("brier", method=METHOD, notes=NO_ROWS)
     losses = as_probability(probability) - positive
     return _mean_loss("brier", np.square(losses, out=losses), 1.0, design, level)
 
@@ -56,7 +56,7 @@ def log_loss(positive: Bools, probability: Floats, design: Design, level: float)
     losses = as_probability(probability) - ~positive
     np.abs(losses, out=losses)
     if not losses.all():
-        return Estimate("log_loss", method=METHOD, note="Infinite: an outcome occurred that had a probability of 0.")
+        return Estimate("log_loss", method=METHOD, notes=note("certainty_contradicted"))
     np.negative(np.log(losses, out=losses), out=losses)
     # The loss has no upper limit. That of a one-in-n surprise stands in, unless a worse one was seen.
     worst = max(float(losses.max()), math.log(design.observations() + 1))
@@ -89,9 +89,9 @@ def spiegelhalter(positive: Bools, probability: Floats, design: Design) -> Estim
         spread = design.mean(terms * terms)
         variance = null_spread * design.variance(terms) / design.total() ** 2 / spread if spread > 1e-200 else 0.0
     else:
-        return estimate.with_(note=f"No test: {FEW_UNITS}")
+        return estimate.with_(notes=note("no_test_few_cases"))
     if not variance > 1e-30 * excess**2:
-        return estimate.with_(note="No test: its statistic has no variance on these rows.")
+        return estimate.with_(notes=note("constant_statistic"))
     statistic = excess / math.sqrt(variance)
     return estimate.with_(statistic=statistic, df=df, p_value=two_sided_p(statistic, df))
 

@@ -12,6 +12,7 @@ import numpy as np
 
 from rocaudit.array_types import Floats, Ints
 from rocaudit.model.estimate import Estimate
+from rocaudit.model.messages import note
 from rocaudit.stats.design import Design
 from rocaudit.stats.distributions import critical_value, df_shrinkage
 from rocaudit.stats.intervals.added_unit import FEWEST_SITES
@@ -28,7 +29,7 @@ _MOMENTS_TO_NODES = np.linalg.inv(np.vander(_NODES, increasing=True))
 _LEAST_SEGMENTS = 64
 # With clusters each variance costs a pass over the rows.
 _CLUSTERED_BAND_POINTS = 8
-_NO_INTERVAL = "No interval: noise in the curve adds to every gap, so the estimate leans high, most in small samples."
+_NO_INTERVAL = note("noisy_gap")
 
 
 class Lowess:
@@ -74,7 +75,7 @@ class Lowess:
             gaps, design = gaps[order], replace(design, cluster=None, weight_squared=None).take(order)
         deciles = Positions(design).quantiles(gaps, 10)
         values = {"ici": mean, "e50": deciles[5], "e90": deciles[9], "emax": deciles[10]}
-        return [Estimate(metric, method="lowess", value=value, note=_NO_INTERVAL) for metric, value in values.items()]
+        return [Estimate(metric, method="lowess", value=value, notes=_NO_INTERVAL) for metric, value in values.items()]
 
     def band(self, level: float) -> tuple[Floats, Floats] | None:
         """Pointwise limits at the knots. The curve is a weighted mean of outcomes, and has such a mean's interval.

@@ -8,10 +8,11 @@ from scipy import special
 
 from rocaudit.array_types import Bools, Floats
 from rocaudit.model.estimate import Estimate
+from rocaudit.model.messages import note
 from rocaudit.stats.design import Design
 from rocaudit.stats.distributions import critical_value, two_sided_p
 from rocaudit.stats.intervals.added_unit import FEW_SITES, FEWEST_SITES
-from rocaudit.stats.probabilities.calibration import FEW_UNITS, sandwich_df
+from rocaudit.stats.probabilities.calibration import sandwich_df
 from rocaudit.stats.probabilities.forecasts import BLOCK, Forecasts
 
 # What a probability that rounds to 0.00 could at most have been.
@@ -22,7 +23,7 @@ _LONGEST_STEP = 10.0
 _MOST_LEVERAGE = 0.75
 _TOLERANCE = 1e-11
 _WALD, _SANDWICH = "logistic_wald", "logistic_sandwich"
-_WEIGHTED_SLOPE = "No interval: with weights, none tried was reliable."
+_WEIGHTED_SLOPE = note("no_weighted_interval")
 
 
 def inward_shifts(forecasts: Forecasts) -> tuple[float, float] | None:
@@ -44,8 +45,8 @@ def intercept_and_slope(forecasts: Forecasts, level: float) -> list[Estimate]:
     slope = Estimate("calibration_slope", method=_WALD if forecasts.design.simple else _SANDWICH)
     positive, shifts = forecasts.positive, inward_shifts(forecasts)
     if shifts is None or positive.all() or not positive.any():
-        reason = "every probability is 0 or 1" if shifts is None else "only one class is present"
-        return [estimate.with_(note=f"Not estimable: {reason}.") for estimate in (intercept, slope)]
+        reason = note("all_certain" if shifts is None else "one_class")
+        return [estimate.with_(notes=reason) for estimate in (intercept, slope)]
 
     log_odds = np.clip(forecasts.probability, shifts[0], 1 - shifts[1])
     complement = 1 - log_odds
@@ -62,9 +63,9 @@ def intercept_and_slope(forecasts: Forecasts, level: float) -> list[Estimate]:
     firsts = [log_odds[rows.argmax()] for rows in (positive, ~positive)]
     lasts = [log_odds[::-1][rows[::-1].argmax()] for rows in (positive, ~positive)]
     if log_odds[-1] - log_odds[0] < 1e-7:
-        slope = slope.with_(note="Not estimable: the probabilities do not vary.")
+        slope = slope.with_(notes=note("constant_probability"))
     elif max(firsts) >= min(lasts):
-        slope = slope.with_(note="Not estimable: the probabilities separate the classes.")
+        slope = slope.with_(notes=note("separation"))
     else:
         (slope,) = _fit(slope, regression, np.array([base, 0.0]), forecasts, level, free=2, origin=0.0)
     return [intercept, slope, *textbook]
@@ -162,18 +163,18 @@ def _fit(
     """The last free coefficient, measured from `origin`, by each method."""
     fit, design = regression.fitted(start, free), forecasts.design
     if fit is None:
-        return [estimate.with_(note="Not estimable: the logistic regression does not converge.")]
+        return [estimate.with_(notes=note("no_convergence"))]
     estimate, model_based = estimate.with_(value=float(fit[0][free - 1]) - origin), float(fit[1][-1, -1])
     ideal = free - 1
     if estimate.method == _WALD:
         return [_wald(estimate, ideal, model_based, math.inf, level)]
     if estimate.metric == "calibration_slope" and design.weight is not None:
-        return [estimate.with_(method="", note=_WEIGHTED_SLOPE)]
+        return [estimate.with_(method="", notes=_WEIGHTED_SLOPE)]
     if design.sites and design.units() < FEWEST_SITES:
-        return [estimate.with_(note=FEW_SITES)]
+        return [estimate.with_(notes=FEW_SITES)]
     df = sandwich_df(forecasts.positive, design)
     if not df:
-        return [estimate.with_(note=f"No interval: {FEW_UNITS}")]
+        return [estimate.with_(notes=note("too_few_cases"))]
     variance = regression.sandwich_variance(*fit, design)
     found = [_wald(estimate, ideal, variance, df, level)]
     if design.simple:
@@ -184,7 +185,7 @@ def _fit(
 def _wald(estimate: Estimate, ideal: float, variance: float, df: float, level: float) -> Estimate:
     """The value ± t standard errors, with the test of its ideal value."""
     if estimate.value is None or not variance > 1e-24:
-        return estimate.with_(note="No interval: the independent cases do not differ.")
+        return estimate.with_(notes=note("identical_units"))
     value, std_error = estimate.value, math.sqrt(variance)
     half, statistic = critical_value(level, df) * std_error, (value - ideal) / std_error
     tested = estimate.with_(statistic=statistic, df=df, p_value=two_sided_p(statistic, df))

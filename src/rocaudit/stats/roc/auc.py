@@ -8,14 +8,15 @@ from scipy import special
 
 from rocaudit.array_types import Bools, Floats
 from rocaudit.model.estimate import Estimate
+from rocaudit.model.messages import Notes, note
 from rocaudit.stats.design import Design
 from rocaudit.stats.distributions import critical_value
 from rocaudit.stats.intervals.added_unit import ADDED_TO_AUC, FEW_SITES, FEWEST_SITES, Uncertainty
 from rocaudit.stats.roc.ranking import Ranking
 
-ONE_CLASS = "Not estimable: it needs both positives and negatives."
-TOO_FEW = "Not estimable by this method: a class has fewer than three independent cases."
-NO_VARIANCE = "No interval by this method: its variance is zero on these data."
+ONE_CLASS = note("one_class")
+TOO_FEW = note("under_three_cases")
+NO_VARIANCE = note("zero_variance")
 
 # Below this many expected errors in the smaller class, the logit interval alone covers too seldom.
 _FEW_ERRORS = 5
@@ -64,27 +65,25 @@ class Auc:
         return "obuchowski" if self.clustered else "delong"
 
     @property
-    def why_no_variance(self) -> str:
+    def why_no_variance(self) -> Notes:
         """Why no interval can rest on the estimated variance, or else nothing."""
         if not min(self.units):
             return ONE_CLASS
         if min(self.units) < 3:
             return TOO_FEW
-        return "" if self.variance > 0 else NO_VARIANCE
-
-    obstacle = why_no_variance
+        return () if self.variance > 0 else NO_VARIANCE
 
     def wald(self, level: float) -> Estimate:
         """The AUC ± z standard errors, cut off at 0 and 1 (DeLong and others 1988; with clusters, Obuchowski 1997)."""
         if self.why_no_variance:
-            return self._estimate(self.wald_method, note=self.why_no_variance)
+            return self._estimate(self.wald_method, notes=self.why_no_variance)
         half = critical_value(level) * math.sqrt(self.variance)
         return self._estimate(self.wald_method, max(self.value - half, 0), min(self.value + half, 1))
 
     def logit(self, level: float) -> Estimate:
         """The same on the log-odds scale."""
         if self.why_no_variance:
-            return self._estimate("delong_logit", note=self.why_no_variance)
+            return self._estimate("delong_logit", notes=self.why_no_variance)
         return self._estimate("delong_logit", *logit_interval(self.value, self.variance, critical_value(level)))
 
     @property
@@ -118,7 +117,7 @@ class Auc:
     def _with_added_unit(self, uncertainty: Uncertainty, level: float) -> Estimate:
         """The outer limits of the logit interval and those with one more unit."""
         lower, upper = uncertainty.limits(self.value, level)
-        if not uncertainty.note and 0 < self.value < 1:
+        if not uncertainty.notes and 0 < self.value < 1:
             logit = logit_interval(self.value, uncertainty.variance, critical_value(level, uncertainty.df))
             lower, upper = min(lower, logit[0]), max(upper, logit[1])
         return Estimate(
@@ -128,7 +127,7 @@ class Auc:
             std_error=math.sqrt(uncertainty.variance),
             lower=lower,
             upper=upper,
-            note=uncertainty.note,
+            notes=uncertainty.notes,
         )
 
     def _limit_away_from_chance(self, level: float) -> float:
@@ -152,13 +151,13 @@ class Auc:
         return max(carried, newcombe_variance(truth, *self.effective_units)) if self.few_errors else carried
 
     def _estimate(
-        self, method: str, lower: float | None = None, upper: float | None = None, note: str = ""
+        self, method: str, lower: float | None = None, upper: float | None = None, notes: Notes = ()
     ) -> Estimate:
         std_error = math.sqrt(self.variance)
         if method == "newcombe" and not std_error > 0:
             std_error = math.sqrt(newcombe_variance(self.value, *self.effective_units))
         return Estimate(
-            "auc", method=method, value=self.value, std_error=std_error, lower=lower, upper=upper, note=note
+            "auc", method=method, value=self.value, std_error=std_error, lower=lower, upper=upper, notes=notes
         )
 
 
@@ -172,7 +171,7 @@ def _uncertainty(design: Design, positive: Bools, variance: float, influence: Fl
     added = ADDED_TO_AUC * max(design.unit_mass(rows) / design.total(rows) for rows in classes)
     units = min(design.units(rows) for rows in classes)
     if not design.sites:
-        return Uncertainty(variance, (added, added), note=TOO_FEW if units < 3 else "")
+        return Uncertainty(variance, (added, added), notes=TOO_FEW if units < 3 else ())
     if units < FEWEST_SITES:
         return Uncertainty(math.nan, (added, added), math.nan, FEW_SITES)
     variance, df = design.site_variance(influence, classes)

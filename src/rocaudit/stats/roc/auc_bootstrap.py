@@ -25,7 +25,7 @@ def bootstrap_difference(
     found = [
         _estimate("auc_difference", m, first.auc - second.auc, first, influence, replicates, level) for m in methods
     ]
-    return [e.with_(note=RANK_ALIKE) if e.p_value == 1 and not e.interval else e for e in found]
+    return [e.with_(notes=RANK_ALIKE) if e.p_value == 1 and not e.interval else e for e in found]
 
 
 def _estimate(
@@ -40,6 +40,6 @@ def _estimate(
     design = ranking.design
     # Resampling one case returns that case, which would hide all of its class's uncertainty.
     if min(design.units(ranking.positive), design.units(~ranking.positive)) < 2:
-        return Estimate(metric, method=method, value=value, note=TOO_FEW)
+        return Estimate(metric, method=method, value=value, notes=TOO_FEW)
     acceleration = design.acceleration(influence()) if method == "bootstrap_bca" else None
     return bootstrap_estimate(metric, value, replicates, level, acceleration, test=metric == "auc_difference")

@@ -7,15 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from rocaudit.model.estimate import Estimate
+from rocaudit.model.messages import Notes, note
 from rocaudit.stats.distributions import critical_value, equality_test, two_sided_p, welch_df
 from rocaudit.stats.intervals.mover import Share, difference_limits, with_recovered_test
 from rocaudit.stats.roc.auc import NO_VARIANCE, ONE_CLASS, TOO_FEW, Auc
 from rocaudit.stats.roc.ranking import Ranking
 from rocaudit.stats.threads import in_threads
 
-RANK_ALIKE = (
-    "The two models rank every positive against every negative alike, on balance, so their AUCs cannot differ here."
-)
+RANK_ALIKE = note("rank_alike")
 
 
 @dataclass(frozen=True)
@@ -53,7 +52,7 @@ class AucDifference:
         return self.variance == 0 and abs(self.value) < 1e-14
 
     @property
-    def why_no_variance(self) -> str:
+    def why_no_variance(self) -> Notes:
         """Why no test can rest on the difference's estimated variance, or else nothing."""
         if not min(self.first.units):
             return ONE_CLASS
@@ -61,7 +60,7 @@ class AucDifference:
             return RANK_ALIKE
         if min(self.first.units) < 3:
             return TOO_FEW
-        return "" if self.variance > 0 else NO_VARIANCE
+        return () if self.variance > 0 else NO_VARIANCE
 
     def wald(self, level: float) -> Estimate:
         """The test and interval of DeLong and others (1988) or, with clusters, of Obuchowski (1997)."""
@@ -79,7 +78,7 @@ class AucDifference:
         """
         first, second = self.first.primary(level), self.second.primary(level)
         if first.interval is None or second.interval is None:
-            return Estimate("auc_difference", method="mover", value=self.value, note=first.note or second.note)
+            return Estimate("auc_difference", method="mover", value=self.value, notes=first.notes or second.notes)
         lower, upper = mover_interval(first, second, self.correlation)
         if self.alike:
             return self._tested("mover", math.nan, self.df).with_(lower=lower, upper=upper)
@@ -87,11 +86,11 @@ class AucDifference:
         if self.first.uncertainty:
             return with_recovered_test(estimate.with_(std_error=math.sqrt(self.variance) or None), level)
         if self.why_no_variance:
-            return estimate.with_(note="No p-value: the difference's variance is not estimable.")
+            return estimate.with_(notes=note("difference_has_no_variance"))
         return self._tested("mover", self.variance_if_equal, self.df).with_(lower=lower, upper=upper)
 
     def _tested(self, method: str, test_variance: float, df: float) -> Estimate:
-        estimate = Estimate("auc_difference", method=method, value=self.value, note=self.why_no_variance)
+        estimate = Estimate("auc_difference", method=method, value=self.value, notes=self.why_no_variance)
         if self.alike:
             return estimate.with_(value=0.0, p_value=1.0)
         if self.why_no_variance:
@@ -138,7 +137,7 @@ class PairedAucs:
         """The chi-square test of DeLong and others (1988) that all the AUCs are equal."""
         method = self.aucs[0].wald_method
         if min(self.aucs[0].units) < 3:
-            return Estimate("auc_omnibus", method=method, note=TOO_FEW)
+            return Estimate("auc_omnibus", method=method, notes=TOO_FEW)
         return equality_test("auc_omnibus", method, np.array([auc.value for auc in self.aucs]), self.covariance)
 
 

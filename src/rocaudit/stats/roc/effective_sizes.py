@@ -10,12 +10,13 @@ from scipy import special
 
 from rocaudit.array_types import Floats
 from rocaudit.model.estimate import Estimate
+from rocaudit.model.messages import note
 from rocaudit.stats.classification.confusion import Confusion
 from rocaudit.stats.design import Design
 from rocaudit.stats.roc.auc import edge_of
 from rocaudit.stats.roc.ranking import Ranking
 
-TOO_FEW_CASES = "No interval: it rests on too few independent cases."
+TOO_FEW_CASES = note("too_few_cases")
 # For each share, the cells that count and the cells among which, in the order TN, FP, FN, TP.
 SHARES = {
     "sensitivity": ((0, 0, 0, 1), (0, 0, 1, 1)),

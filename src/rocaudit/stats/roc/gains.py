@@ -43,7 +43,7 @@ def value_detected(called: Bools, amount: Floats, design: Design, level: float) 
     weight = amount[rows] if design.weight is None else amount[rows] * design.weight
     by_value = Design(len(rows), design.count, weight, design.cluster, sites=design.sites)
     every_row = np.ones(len(rows), np.bool_)
-    return proportion("value_detected", called[rows], every_row, by_value, level, "positives with an amount")[0]
+    return proportion("value_detected", called[rows], every_row, by_value, level, "no_amounts")[0]
 
 
 def value_within_budget(cut: OperatingPoint, amount: Floats) -> Estimate:

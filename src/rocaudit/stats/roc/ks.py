@@ -23,7 +23,7 @@ def ks(ranking: Ranking, level: float) -> Estimate:
     level_point = int(np.searchsorted(ranking.tp / ranking.m + ranking.fp / ranking.n, 1))
     positives, negatives, correlated = class_sizes(ranking, level_point, level)
     if math.isnan(positives + negatives):
-        return estimate.with_(note=TOO_FEW_CASES)
+        return estimate.with_(notes=TOO_FEW_CASES)
     size = 4 / (1 / positives + 1 / negatives + 2 * max(correlated, 0) / math.sqrt(positives * negatives))
     lower, upper = wilson_interval((1 + ranking.ks) / 2, size, 2 * float(special.kolmogi(1 - level)))
     return estimate.with_(lower=max(2 * lower - 1, 0), upper=2 * upper - 1)

@@ -14,6 +14,7 @@ from scipy import special
 
 from rocaudit.array_types import Floats, Ints
 from rocaudit.model.estimate import Estimate
+from rocaudit.model.messages import Notes, note
 from rocaudit.stats.distributions import critical_value
 from rocaudit.stats.roc.effective_sizes import (
     SHARES,
@@ -28,22 +29,22 @@ from rocaudit.stats.roc.effective_sizes import (
 from rocaudit.stats.roc.ranking import Ranking
 
 METHOD = "threshold_profile"
-CHOSEN = "No interval: the threshold was chosen to look best on these same data."
+CHOSEN = note("threshold_chosen")
 Fixed = Literal["specificity", "sensitivity", "alert_rate"]
 
-_PREDICTIVE = "No interval: none tried was reliable at a threshold that is found on the same data."
+_PREDICTIVE = note("found_threshold")
 _ANGLES = np.linspace(0, np.pi, 25)
 _BAND_RATES = np.array([0.001, 0.002, 0.005, *np.arange(1, 20) / 100, *np.arange(10, 50) / 50])
 # With clusters or weights each effective size costs a pass over the rows, so the band interpolates between a few.
 _BAND_ANCHORS = (0.05, 0.2, 0.6)
 
 
-def without_interval(estimate: Estimate, reason: str = CHOSEN) -> Estimate:
+def without_interval(estimate: Estimate, reason: Notes = CHOSEN) -> Estimate:
     """The value alone, as at a threshold that was chosen for its results, such as Youden's point."""
     if estimate.interval is None and estimate.p_value is None:
         return estimate
     absent = dict.fromkeys(("std_error", "lower", "upper", "statistic", "df", "p_value", "p_adjusted"))
-    return estimate.with_(method="", note=reason, **absent)
+    return estimate.with_(method="", notes=reason, **absent)
 
 
 def profile_limits(
@@ -117,7 +118,7 @@ class OperatingPoint:
             return estimate
         fixed_size = self.size(self._fixed_share)
         if math.isnan(size + fixed_size):
-            return estimate.with_(note=TOO_FEW_CASES)
+            return estimate.with_(notes=TOO_FEW_CASES)
 
         scale = size / masses(np.array([self.target])).sum()
 

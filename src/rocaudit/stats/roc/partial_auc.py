@@ -26,7 +26,7 @@ def _with_interval(ranking: Ranking, specificity: float, level: float) -> Estima
     variance = ranking.design.variance(_influence(ranking, width), ranking.positive)
     positives, negatives, _ = class_sizes(ranking, int(ranking.points_at_specificity(np.array(specificity))), level)
     if math.isnan(variance + positives + negatives):
-        return estimate.with_(note=TOO_FEW_CASES)
+        return estimate.with_(notes=TOO_FEW_CASES)
     size = min(positives, negatives * width)
     lower, upper = area_limits(min(area / width, 1), variance / width**2, size, ranking, level)
     return estimate.with_(std_error=math.sqrt(variance), lower=lower * width, upper=upper * width)

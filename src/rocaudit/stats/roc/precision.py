@@ -6,14 +6,13 @@ import numpy as np
 
 from rocaudit.array_types import Floats
 from rocaudit.model.estimate import Estimate
+from rocaudit.model.messages import note
 from rocaudit.stats.roc.areas import METHOD, area_limits
 from rocaudit.stats.roc.auc import ONE_CLASS
 from rocaudit.stats.roc.effective_sizes import TOO_FEW_CASES, class_sizes
 from rocaudit.stats.roc.ranking import Ranking
 
-_WEIGHTED = (
-    "No interval: a weighted sample often lacks the few high-scoring negatives that matter, and then leans high."
-)
+_WEIGHTED = note("weighted_precision")
 
 
 def average_precision(ranking: Ranking, level: float) -> Estimate:
@@ -22,15 +21,15 @@ def average_precision(ranking: Ranking, level: float) -> Estimate:
     The variance is from the influence function, with prevalence counted as random.
     """
     if not ranking.has_both_classes:
-        return Estimate("average_precision", method=METHOD, note=ONE_CLASS)
+        return Estimate("average_precision", method=METHOD, notes=ONE_CLASS)
     value, influence = _with_influence(ranking)
     variance = ranking.design.variance(influence)
     estimate = Estimate("average_precision", method=METHOD, value=value, std_error=math.sqrt(variance))
     if ranking.design.weight is not None:
-        return estimate.with_(method="", note=_WEIGHTED)
+        return estimate.with_(method="", notes=_WEIGHTED)
     positives, _, _ = class_sizes(ranking, int(ranking.points_at_sensitivity(np.array(0.5))), level)
     if math.isnan(variance + positives):
-        return estimate.with_(note=TOO_FEW_CASES)
+        return estimate.with_(notes=TOO_FEW_CASES)
     # One more negative at the top would cost more than one more positive at the bottom, so a case counts twice.
     lower, upper = area_limits(value, variance, positives / 2, ranking, level)
     return estimate.with_(lower=lower, upper=upper)

@@ -1,0 +1,1 @@
+"""From a plan and a table to facts. Nothing here knows how they will be shown."""

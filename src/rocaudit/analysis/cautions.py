@@ -1,0 +1,70 @@
+"""Warnings that the table may not mean what the plan takes it to mean."""
+
+import numpy as np
+
+from rocaudit import limits
+from rocaudit.analysis.store import Store
+from rocaudit.analysis.study import Study
+from rocaudit.array_types import Floats
+from rocaudit.data.cells import class_key, number_in
+from rocaudit.data.classes import is_conventional
+from rocaudit.data.scores import is_nines
+from rocaudit.plan import Model
+from rocaudit.stats.intervals.added_unit import FEWEST_SITES
+
+_FEW_CLUSTERS = 30
+
+
+def add_cautions(study: Study, store: Store) -> None:
+    # Among classes that are words, `NA` may be one of them.
+    keys = [class_key(name) for name in study.sample.label.levels]
+    if study.account.missing_codes and not is_conventional(keys) and any(number_in(key) is None for key in keys):
+        store.warn("class_read_as_missing")
+    if study.account.repeated_id_columns:
+        store.warn("repeated_ids")
+    if study.design.cluster is not None:
+        _warn_of_clusters(study, store)
+    for model in study.scored:
+        _warn_of_scores(study, store, model)
+
+
+def _warn_of_clusters(study: Study, store: Store) -> None:
+    clusters, kind = study.design.units(), study.plan.data.cluster_kind
+    if kind == "site":
+        if clusters < FEWEST_SITES:
+            store.warn("too_few_sites", least=FEWEST_SITES)
+    elif kind is None and study.account.analysed / clusters >= limits.LARGE_CLUSTER_ROWS:
+        store.warn("cluster_kind_unstated")
+    elif clusters < _FEW_CLUSTERS:
+        store.warn("few_clusters")
+
+
+def _warn_of_scores(study: Study, store: Store, model: Model) -> None:
+    # The labelled rows hold NaN for an absent score, where the analysed ones may hold a stand-in.
+    scores = (study.labelled or study.sample).scores[model.score or ""]
+    lowest, highest = float(np.fmin.reduce(scores)), float(np.fmax.reduce(scores))
+    # At the scores' own precision, as when rows are called.
+    with np.errstate(over="ignore"):
+        outside = [t for t in model.threshold if scores.dtype.type(t) < lowest or scores.dtype.type(t) > highest]
+    if outside:
+        ends = [f"{end:.6g}" for end in (lowest, highest)]
+        store.warn("threshold_outside_scores", model=model.name, ends=ends, thresholds=outside)
+    for code in filter(is_nines, (lowest, highest)):
+        if _lies_apart(code, scores):
+            store.warn("score_looks_like_code", model=model.name, value=f"{code:.7g}")
+    if model.probability and not model.confidence_in and 0.5 <= lowest < highest and _stops_at_half(study, scores):
+        store.warn("score_looks_like_confidence", model=model.name)
+    if (lowest, highest) == (0, 1) and np.array_equal(study.sample.scores[model.score or ""], study.positive):
+        store.warn("score_equals_label", model=model.name)
+
+
+def _lies_apart(code: float, scores: Floats) -> bool:
+    """Whether a value such as -999 lies further from the other scores than they spread."""
+    others = scores[(scores != code) & np.isfinite(scores)]
+    return bool(len(others) and 0 < np.ptp(others) < np.abs(others - code).min())
+
+
+def _stops_at_half(study: Study, scores: Floats) -> bool:
+    """To have no score below 0.5 is natural only where nearly all rows are positive, and scores thin out above it."""
+    overstates = np.nanmean(scores) - study.design.mean(study.positive) > 0.2
+    return bool(overstates or np.count_nonzero(scores < 0.55) >= 8)

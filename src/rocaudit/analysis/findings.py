@@ -1,0 +1,41 @@
+"""The findings that depend on the verdict, or on more than one analysis."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from rocaudit.analysis.store import Store
+from rocaudit.model.judgement import Judgement
+from rocaudit.model.messages import Finding
+
+
+def final_findings(store: Store, judgements: Sequence[Judgement], completed_by_flags: bool) -> Iterator[Finding]:
+    # Calibration over all rows is no reassurance where the back-test finds a PD too low in some of them.
+    too_low = any(finding.code == "pd_too_low" for finding in store.findings)
+    for finding in store.findings:
+        if finding.code == "ahead" and judgements:
+            yield _as_tested(finding, judgements)
+        elif not (too_low and finding.code == "calibrated"):
+            yield finding
+
+    passed = [j.estimate for j in judgements if j.met and j.estimate.metric == "net_benefit_gain"]
+    benefits = [store.get("net_benefit", gain.model, at=gain.at) for gain in passed]
+    if harmful := tuple(benefit.key for benefit in benefits if (benefit.value or 0) < 0):
+        yield Finding("warning", "worse_than_treating_none", "decision_curve", harmful)
+    if completed_by_flags:
+        yield Finding("warning", "completed_by_flags", "provenance")
+
+
+def _as_tested(lead: Finding, judgements: Sequence[Judgement]) -> Finding:
+    """With criteria, a lead is claimed only over the models that a met criterion of superiority names."""
+    established = set()
+    for judgement in judgements:
+        criterion, key = judgement.criterion, judgement.estimate.key
+        if judgement.met and criterion.on == "bound" and criterion.at_least is not None and criterion.at_least >= 0:
+            established.add(key)
+        if judgement.met and criterion.on == "bound" and criterion.at_most is not None and criterion.at_most <= 0:
+            established.add(key.swapped())
+    over = [key.versus for key in lead.evidence if key in established and key.versus in lead.arguments["over"]]
+    if not over:
+        return replace(lead, code="lead_not_tested")
+    # What is not claimed is not denied either, so only those pairs remain as evidence.
+    return replace(lead, evidence=tuple(key for key in lead.evidence if key.versus in over), arguments={"over": over})

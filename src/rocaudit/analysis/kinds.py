@@ -1,0 +1,46 @@
+"""A kind of study is a list of analyses. Each reads only the study and its own estimates, so it can run alone."""
+
+from rocaudit.analysis import credit, rows
+from rocaudit.analysis.analysis import Analysis
+from rocaudit.analysis.binary import (
+    absent_results,
+    calibration,
+    classification,
+    comparison,
+    decision_curve,
+    discrimination,
+    operating_points,
+    subgroups,
+)
+from rocaudit.analysis.multiclass import absent_results as absent_classes
+from rocaudit.analysis.multiclass import calls
+from rocaudit.analysis.multiclass import comparison as class_comparison
+from rocaudit.analysis.multiclass import subgroups as class_subgroups
+from rocaudit.analysis.study import Study
+
+_TWO_CLASSES = (
+    Analysis("rows", rows.analyse),
+    Analysis("discrimination", discrimination.analyse, lambda study: study.scored),
+    Analysis("classification", classification.analyse),
+    Analysis("comparison", comparison.analyse, lambda study: len(study.plan.models) > 1),
+    Analysis("calibration", calibration.analyse),
+    Analysis("decision_curve", decision_curve.analyse, decision_curve.applies),
+    *credit.ANALYSES,
+    Analysis("absent_results", absent_results.analyse, lambda study: study.labelled),
+    Analysis("subgroups", subgroups.analyse, lambda study: study.plan.data.groups),
+    Analysis("operating_points", operating_points.analyse, lambda study: study.scored),
+)
+_MANY_CLASSES = (
+    Analysis("rows", rows.analyse),
+    Analysis("multiclass", calls.analyse),
+    Analysis("comparison", class_comparison.analyse, lambda study: len(study.plan.models) > 1),
+    # It finds no probabilities, and its section says so.
+    Analysis("calibration", calibration.analyse),
+    *credit.FOR_MANY_CLASSES,
+    Analysis("absent_results", absent_classes.analyse, lambda study: study.labelled),
+    Analysis("subgroups", class_subgroups.analyse, lambda study: study.plan.data.groups),
+)
+
+
+def analyses_of(study: Study) -> list[Analysis]:
+    return [analysis for analysis in (_TWO_CLASSES if study.binary else _MANY_CLASSES) if analysis.applies(study)]

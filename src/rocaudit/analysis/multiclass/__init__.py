@@ -1,0 +1,1 @@
+"""The analyses of models that choose among many classes, from hard labels or a score per class."""

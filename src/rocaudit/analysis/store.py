@@ -1,0 +1,48 @@
+"""Where analyses put what they find."""
+
+from collections.abc import Iterable
+from typing import Any, Literal
+
+from rocaudit.model.curve import Curve
+from rocaudit.model.estimate import Estimate
+from rocaudit.model.index import Index
+from rocaudit.model.keys import Key
+from rocaudit.model.messages import Finding
+from rocaudit.plan import Plan
+
+
+class Store(Index):
+    """Which estimates there are must follow from the plan and the columns' levels alone. One that the rows cannot
+    support is still added, with a note that gives the reason."""
+
+    def __init__(self, plan: Plan) -> None:
+        super().__init__(comparator=plan.data.reference == "comparator")
+        self._level = plan.analysis.confidence_level
+        self.curves: list[Curve] = []
+        self.findings: list[Finding] = []
+        # The analysis that is running, and the one that gave each estimate.
+        self.section = ""
+        self.sections: dict[Key, str] = {}
+
+    def add(self, estimates: Estimate | Iterable[Estimate], **tags: Any) -> list[Estimate]:
+        """Keep estimates, marked with the model, subset and so on that they are of."""
+        kept = [
+            estimate.with_(metric=self.reported_as(estimate.metric), level=self._level, **tags)
+            for estimate in ([estimates] if isinstance(estimates, Estimate) else estimates)
+        ]
+        for estimate in kept:
+            self._keep(estimate)
+            self.sections[estimate.key] = self.section
+        return kept
+
+    def conclude(self, code: str, *evidence: Estimate, **arguments: Any) -> None:
+        """A finding, which the function of this name in `report.wording` words from the evidence and arguments."""
+        self._find("result", code, evidence, arguments)
+
+    def warn(self, code: str, *evidence: Estimate, **arguments: Any) -> None:
+        self._find("warning", code, evidence, arguments)
+
+    def _find(
+        self, kind: Literal["result", "warning"], code: str, evidence: Iterable[Estimate], arguments: dict[str, Any]
+    ) -> None:
+        self.findings.append(Finding(kind, code, self.section, tuple(estimate.key for estimate in evidence), arguments))

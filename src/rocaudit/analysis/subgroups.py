@@ -1,0 +1,65 @@
+"""Performance within the levels of each group column. Each kind of study says what to measure in a level."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from itertools import combinations
+
+from rocaudit.analysis.store import Store
+from rocaudit.analysis.study import Study
+from rocaudit.model.estimate import Estimate
+from rocaudit.model.keys import Key, at, level
+from rocaudit.stats import subgroups
+from rocaudit.stats.distributions import with_holm
+from rocaudit.stats.subgroups import Level
+
+_SMALL_CLASS, _SMALL_LEVEL = 15, 30
+_MOST_LEVELS_IN_PAIRS = 8
+
+# Stores a level's estimates, and returns those that are to be compared across the levels.
+Measure = Callable[[Study], Iterable[Level]]
+
+
+def analyse_subgroups(study: Study, store: Store, measure: Measure) -> None:
+    sizes, tests = [], []
+    for column in study.plan.data.groups:
+        compared: dict[Key, list[Level]] = defaultdict(list)
+        for _, view in study.views(column, study.sample.factors[column]):
+            sizes.append(_add_size(view, store))
+            for found in measure(view):
+                compared[found.estimate.key._replace(subset=())].append(found)
+        for key, levels in compared.items():
+            if key.metric == "auc":
+                _add_pairs(store, levels, study.level)
+                test = subgroups.auc_heterogeneity(levels)
+            else:
+                test = subgroups.share_heterogeneity(f"{key.metric}_heterogeneity", levels)
+            exploratory = levels[0].estimate.exploratory
+            tests += store.add(test, model=key.model, subset=level(column), at=key.at, exploratory=exploratory)
+
+    if differing := subgroups.differing([test for test in tests if not test.exploratory], study.level):
+        store.warn("subgroups_differ", *differing)
+    if small := [size for size in sizes if size.notes]:
+        store.warn("small_subgroups", *small)
+
+
+def _add_size(view: Study, store: Store) -> Estimate:
+    design = view.design
+    size = Estimate("n", value=design.observations())
+    if view.binary and min(design.units(view.positive), design.units(~view.positive)) < _SMALL_CLASS:
+        size = size.noted("small_class_in_level", least=_SMALL_CLASS)
+    elif not view.binary and design.units() < _SMALL_LEVEL:
+        size = size.noted("small_level", least=_SMALL_LEVEL)
+    counts = [size, Estimate("share_of_rows", value=design.observations() / view.account.analysed)]
+    if design.cluster is not None:
+        counts.append(Estimate("clusters", value=design.units()))
+    return store.add(counts, subset=view.subset)[0]
+
+
+def _add_pairs(store: Store, aucs: Sequence[Level], confidence_level: float) -> None:
+    differences = [
+        difference.with_(subset=first.estimate.subset, at=at(against=second.estimate.subset[-1][1] or ""))
+        for first, second in (combinations(aucs, 2) if len(aucs) <= _MOST_LEVELS_IN_PAIRS else ())
+        for difference in subgroups.auc_difference(first, second, confidence_level)
+    ]
+    for primary in (True, False):
+        store.add(with_holm([each for each in differences if each.primary == primary]), model=aucs[0].estimate.model)

@@ -1,0 +1,129 @@
+"""Which sections a report has, in which order, and which of them are annexes."""
+
+from collections.abc import Iterator
+from string import ascii_uppercase
+
+from rocaudit.errors import InputError, quoted, suggest
+from rocaudit.model.results import Results
+from rocaudit.plan import Plan
+from rocaudit.plan.report import SECTIONS
+from rocaudit.report.outline import Section
+from rocaudit.report.wording.names import name_given_to
+
+# The annex that gathers the further tables of the main sections.
+FURTHER = "further_results"
+
+_TITLES = {
+    "scope": "Scope",
+    "rows": "Data",
+    "discrimination": "Discrimination",
+    "classification": "Classification",
+    "multiclass": "Classes",
+    "comparison": "Comparison of models",
+    "calibration": "Calibration",
+    "decision_curve": "Decision curve",
+    "gains": "Gains and lift",
+    "alerts": "Alerts",
+    "backtest": "Back-test of the PDs",
+    "development": "Ranking against development",
+    "stability": "Population stability",
+    "concentration": "Concentration",
+    "migration": "Migration",
+    "trends": "Results by period",
+    "absent_results": "Missing and equivocal results",
+    "subgroups": "Subgroups",
+    "operating_points": "Exploratory operating points",
+    "conclusion": "The author’s conclusions",
+    "limitations": "Limitations",
+    "sign_off": "Sign-off",
+    FURTHER: "Further results",
+    "methods": "Methods",
+    "checklist": "STARD and TRIPOD+AI",
+    "provenance": "Provenance",
+}
+# What each kind of reader came for, in the order that they want it.
+_LEADING = {
+    "general": (
+        *("discrimination", "classification", "multiclass", "comparison", "calibration", "decision_curve"),
+        *("backtest", "trends", "stability", "subgroups"),
+    ),
+    "clinical": (
+        *("classification", "multiclass", "absent_results", "discrimination", "comparison", "subgroups"),
+        *("calibration", "decision_curve", "trends"),
+    ),
+    "credit": ("backtest", "development", "discrimination", "comparison", "trends", "stability", "migration"),
+    "fraud": ("alerts", "gains", "discrimination", "comparison", "trends", "stability"),
+}
+_OPENING, _CLOSING = ("scope", "rows"), ("conclusion", "limitations", "sign_off")
+_END_MATTER = ("methods", "checklist", "provenance")
+
+
+def arrange(results: Results) -> dict[str, Section]:
+    """The main body, numbered, and then the annexes, lettered."""
+    report = results.plan.report
+    present = [name for name in _available(results) if name not in report.omit]
+    main = [name for name in (_usual_main(results) if report.main is None else report.main) if name in present]
+    annexes = [name for name in present if name not in main]
+    if any(name not in (*_OPENING, *_CLOSING, *_END_MATTER) for name in main):
+        annexes.insert(0, FURTHER)
+    sections = [Section(name, str(number), _TITLES[name]) for number, name in enumerate(main, 1)]
+    sections += [
+        Section(name, mark, _TITLES[name], annex=True) for name, mark in zip(annexes, _letters(), strict=False)
+    ]
+    return {section.anchor: section for section in sections}
+
+
+def check_report(results: Results) -> None:
+    """Refuse a `[report]` that would hide what a reader must see, or that names what these results lack."""
+    report = results.plan.report
+    carried = {judgement.section: "a criterion" for judgement in results.criteria}
+    carried |= {finding.section: "a warning" for finding in results.findings if finding.kind == "warning"}
+    for name in report.omit:
+        if name in carried:
+            raise InputError(
+                f"report.omit names {quoted([name])}, which carries {carried[name]}.",
+                "Remove it from omit. To move it to an annex, leave it out of report.main.",
+            )
+    for name in sorted(report.text.keys() - {"summary", "deviations", *_available(results)}):
+        raise InputError(
+            f"report.text has commentary for {quoted([name])}, a section that this analysis does not have.",
+            f"Move the text. {suggest(name, _available(results))}",
+        )
+    used = {name_given_to(label, report.class_names) for label in results.classes}
+    for label in (label for label, name in report.class_names.items() if name not in used):
+        raise InputError(
+            f"report.class_names names {quoted([label])}, which is not a class.", suggest(label, results.classes)
+        )
+
+
+def is_risk_model(plan: Plan, name: str) -> bool:
+    """Whether its probabilities are read as risks. A clinical test with a fixed threshold is read as a call."""
+    model = plan.model(name)
+    return bool(model.probability) and not (plan.profile == "clinical" and model.threshold)
+
+
+def _available(results: Results) -> list[str]:
+    plan = results.plan
+    present = {*results.analyses, *_OPENING, *_CLOSING, *_END_MATTER}
+    authored = (
+        plan.statements.opinion or plan.report.actions or {"summary", "deviations", "conclusion"} & {*plan.report.text}
+    )
+    if not (authored or plan.profile == "credit"):
+        present.remove("conclusion")
+    if plan.profile != "clinical":
+        present.remove("checklist")
+    return [name for name in SECTIONS if name in present]
+
+
+def _usual_main(results: Results) -> list[str]:
+    plan = results.plan
+    leading = list(_LEADING["fraud" if plan.fraud else plan.profile])
+    if not any(is_risk_model(plan, model.name) for model in plan.models):
+        leading = [name for name in leading if name not in ("calibration", "decision_curve")]
+    judged = [judgement.section for judgement in results.criteria]
+    return list(dict.fromkeys((*_OPENING, *leading, *judged, *_CLOSING)))
+
+
+def _letters() -> Iterator[str]:
+    yield from ascii_uppercase
+    yield from (first + second for first in ascii_uppercase for second in ascii_uppercase)

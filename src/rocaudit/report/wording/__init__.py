@@ -1,0 +1,1 @@
+"""The one place that puts facts into words: names, notes, findings and the verdict."""

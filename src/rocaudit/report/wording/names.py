@@ -1,0 +1,130 @@
+"""What the report calls rows, classes, measures, subsets and thresholds."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from rocaudit.model import catalogue
+from rocaudit.model.estimate import Estimate
+from rocaudit.model.keys import At, Key, Subset
+from rocaudit.report import numbers
+
+if TYPE_CHECKING:
+    from rocaudit.model.results import Results
+
+# Labels that say nothing of what the class is.
+_CODES = re.compile(r"[-+]?[\d.]+|true|false|yes|no|y|n|t|f|pos(itive)?|neg(ative)?", re.IGNORECASE)
+_NAMED_POINTS = {"youden": "Youden’s point", "cost": "least cost"}
+
+
+class Names:
+    """The author's names where the plan gives them, and otherwise plain ones."""
+
+    def __init__(
+        self,
+        row: Sequence[str] = ("row",),
+        cluster: Sequence[str] = ("cluster",),
+        classes: Mapping[str, str] | None = None,
+        sides: Sequence[str] = (),
+        comparator: bool = False,
+    ) -> None:
+        """`classes` are the author's names by label. With two classes, `sides` are the negative and positive labels."""
+        self.row, self.rows = row[0], row[1] if len(row) > 1 else _plural(row[0])
+        self.cluster, self.clusters = cluster[0], cluster[1] if len(cluster) > 1 else _plural(cluster[0])
+        self._classes = dict(classes or {})
+        self._sides = dict(zip(sides, ("negative", "positive"), strict=False))
+        self._comparator = comparator
+
+    @classmethod
+    def of(cls, results: "Results") -> "Names":
+        plan = results.plan
+        usual_row = "borrower" if plan.profile == "credit" and not plan.fraud else "row"
+        return cls(
+            plan.report.row_name or (usual_row,),
+            plan.report.cluster_name or ("site" if plan.data.cluster_kind == "site" else "cluster",),
+            {label: name for label in results.classes if (name := name_given_to(label, plan.report.class_names))},
+            results.classes if results.binary else (),
+            plan.data.reference == "comparator",
+        )
+
+    def counted(self, size: float) -> str:
+        return counted(size, self.row, self.rows)
+
+    def counted_clusters(self, size: float) -> str:
+        return counted(size, self.cluster, self.clusters)
+
+    def of_class(self, label: str) -> str:
+        """For a heading."""
+        return self._classes.get(label) or (self._side(label).capitalize() or label)
+
+    def members(self, label: str, size: float | None = None, clusters: bool = False) -> str:
+        """The rows of a class, as in "patients with pneumothorax", "12 positive rows" or "“Bad” borrowers"."""
+        one, many = (self.cluster, self.clusters) if clusters else (self.row, self.rows)
+        noun = one if size == 1 else many
+        if label in self._classes:
+            phrase = f"{noun} with {catalogue.in_text(self._classes[label])}"
+        else:
+            phrase = f"{self._side(label) or f'“{label}”'} {noun}"
+        return phrase if size is None else f"{numbers.count(size)} {phrase}"
+
+    def quoted_class(self, label: str) -> str:
+        return f"“{self.of_class(label)}”"
+
+    def metric(self, key: str) -> catalogue.Metric:
+        return catalogue.metric(catalogue.AS_AGREEMENT.get(key, key) if self._comparator else key)
+
+    def measure(self, estimate: Estimate) -> catalogue.Metric:
+        """What an estimate measures, compares or tests."""
+        return self.metric(estimate.metric.removesuffix("_difference").removesuffix("_heterogeneity"))
+
+    def level(self, column: str, name: str) -> str:
+        return self._classes.get(name, name) if column in ("class", "called") else name
+
+    def subset(self, subset: Subset) -> str:
+        return ", ".join(column if name is None else f"{column} {self.level(column, name)}" for column, name in subset)
+
+    def where(self, *sides: At) -> str:
+        """Where an estimate was read, as in "threshold 0.3 against threshold 40"."""
+        return " against ".join(", ".join(self._setting(*pair) for pair in side) for side in sides)
+
+    def rule(self, estimate: Estimate, between: str = " minus ") -> str:
+        """A model under one rule, or a pair of them, as in "v2 at threshold 0.3"."""
+        name = between.join(filter(None, (estimate.model, estimate.versus)))
+        at = f" at {self.where(*estimate.key.sides)}" if estimate.key.sides else ""
+        return f"{name}{at}{' (exploratory)' if estimate.exploratory else ''}"
+
+    def subject(self, key: Key) -> str:
+        """All that an estimate is of, as in "Sensitivity, v2, site Leeds, threshold 0.3"."""
+        models = " minus ".join(filter(None, (key.model, key.versus)))
+        return ", ".join(
+            filter(None, (self.metric(key.metric).name, models, self.subset(key.subset), self.where(*key.sides)))
+        )
+
+    def _side(self, label: str) -> str:
+        return self._sides.get(label, "") if _CODES.fullmatch(label) else ""
+
+    def _setting(self, name: str, value: float | str | None) -> str:
+        if value is None:
+            return _NAMED_POINTS.get(name, name)
+        if isinstance(value, str):
+            return f"absent results as {value}" if name == "absent" else f"{name} {self.level(name, value)}"
+        if name in ("sensitivity", "specificity"):
+            return f"{self.metric(name).in_text} ≥ {numbers.share(value)}"
+        if name in ("prevalence", "alert_budget"):
+            return f"{name.replace('_', ' ')} {numbers.share(value)}"
+        return f"{name} {numbers.exact(value)}"
+
+
+def name_given_to(label: str, class_names: Mapping[str, str]) -> str | None:
+    """A label's case is free, as it is in the data, unless the plan names that very label."""
+    return class_names.get(label) or {key.casefold(): name for key, name in class_names.items()}.get(label.casefold())
+
+
+def counted(size: float, noun: str, plural: str = "") -> str:
+    return f"{numbers.count(size)} {noun if size == 1 else plural or _plural(noun)}"
+
+
+def _plural(noun: str) -> str:
+    if re.search(r"[^aeiou]y$", noun):
+        return f"{noun[:-1]}ies"
+    return f"{noun}es" if noun.endswith(("s", "x", "ch", "sh")) else f"{noun}s"

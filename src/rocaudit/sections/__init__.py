@@ -1,1 +1,0 @@
-"""One module or folder per section of the report. Sections never import each other."""
