@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from rocaudit.formats import spelled
 from rocaudit.plan import Model
 from rocaudit.sections.section import Part, Section
-from rocaudit.stats.roc.effective_sizes import table_at
-from rocaudit.stats.roc.operating_points import Fixed, OperatingPoint
+from rocaudit.stats.roc.operating_points import Fixed, OperatingPoint, share_alone
 from rocaudit.study import LEAST_COST, YOUDEN, Study
 
 
@@ -19,9 +18,9 @@ def compute(study: Study) -> Part:
         if not model.threshold:
             del best[YOUDEN]  # It stands in for the missing threshold, so its estimates exist already.
         for at, point in best.items():
-            rule, table = study.chosen_rule(model, at, point), table_at(ranking, point, study.level)
+            rule = study.chosen_rule(model, at, point)
             part.add(rule.threshold_estimate)
-            part.add([rule.reported(table.measure(metric))[0] for metric in measures], **rule.tags)
+            part.add([share_alone(ranking, point, metric) for metric in measures], **rule.tags)
         for at, cut in fixed.items():
             rule = study.chosen_rule(model, at, cut.point)
             part.add(rule.threshold_estimate)

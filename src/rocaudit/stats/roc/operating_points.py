@@ -38,12 +38,21 @@ _BAND_RATES = np.array([0.001, 0.002, 0.005, *np.arange(1, 20) / 100, *np.arange
 _BAND_ANCHORS = (0.05, 0.2, 0.6)
 
 
-def without_interval(estimate: Estimate, reason: str = CHOSEN) -> Estimate:
+def without_interval(estimate: Estimate) -> Estimate:
     """The value alone, as at a threshold that was chosen for its results, such as Youden's point."""
     if estimate.interval is None and estimate.p_value is None:
         return estimate
     absent = dict.fromkeys(("std_error", "lower", "upper", "statistic", "df", "p_value", "p_adjusted"))
-    return estimate.with_(method="", note=reason, **absent)
+    return estimate.with_(method="", note=CHOSEN, **absent)
+
+
+def share_alone(ranking: Ranking, point: int, metric: str, reason: str = CHOSEN) -> Estimate:
+    """One of `SHARES` at a point, with no interval. It needs no pass over the rows."""
+    hits, among = np.array(SHARES[metric]) @ cells(ranking, ranking.tp[point], ranking.fp[point])
+    counted = Estimate(metric, numerator=hits, denominator=among)
+    if not among:
+        return counted.with_(note="Not estimable: it is a share of no rows.")
+    return counted.with_(value=hits / among, note=reason)
 
 
 def profile_limits(
@@ -85,6 +94,8 @@ class OperatingPoint:
         """One of `SHARES`. The fixed share's own interval is for what this sample's threshold gives on new cases."""
         if metric == self.fixed:
             return self._fixed_share
+        if metric in ("ppv", "npv") and self.fixed != "alert_rate":
+            return share_alone(self.ranking, self.point, metric, _PREDICTIVE)
 
         def masses(targets: Floats) -> Floats:
             points = self.points(targets)
@@ -93,8 +104,6 @@ class OperatingPoint:
             return np.array([hit @ table, (among - hit) @ table])
 
         share = self.table.measure(metric)[0]
-        if metric in ("ppv", "npv") and self.fixed != "alert_rate":
-            return without_interval(share, _PREDICTIVE)
         # Tied scores make the next point a distant one, where this point's correlation need not hold.
         return self.profiled(share, self.size(share), masses, [0, self.correlation(metric)])
 
