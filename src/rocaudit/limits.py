@@ -1,6 +1,8 @@
 """Sizes past which input is refused. docs/input.md states them."""
 
 MODELS = 20
+ENDPOINTS = 50
+CRITERIA = 200
 THRESHOLDS_PER_MODEL = 20
 GROUP_COLUMNS = 20
 GROUP_LEVELS = 100

@@ -58,13 +58,23 @@ class Validation:
         return self.results.findings
 
     def find(
-        self, metric: str, model: str = "", *, versus: str = "", subset: str = "", at: str = "", method: str = ""
+        self,
+        metric: str,
+        model: str = "",
+        *,
+        versus: str = "",
+        subset: str = "",
+        at: str = "",
+        method: str = "",
+        endpoint: str = "",
     ) -> FlatEstimate:
         """One estimate, named as in estimates.csv: the primary one, unless a method is given."""
-        for estimate in self._by_name.get((self.results.index.reported_as(metric), model, versus, subset, at), ()):
+        for estimate in self._by_name.get(
+            (self.results.index.reported_as(metric), model, versus, subset, at, endpoint), ()
+        ):
             if estimate.method == method if method else estimate.primary:
                 return estimate
-        where = {"model": model, "versus": versus, "subset": subset, "at": at, "method": method}
+        where = {"model": model, "versus": versus, "subset": subset, "at": at, "method": method, "endpoint": endpoint}
         raise KeyError(f"There is no estimate of {metric!r} with { {k: v for k, v in where.items() if v} }.")
 
     def write(self, out: str | Path, *, formats: str | Sequence[str] = DOCUMENTS, force: bool = False) -> Path:
@@ -77,7 +87,7 @@ class Validation:
     def _by_name(self) -> dict[tuple[str, ...], list[FlatEstimate]]:
         by_name: dict[tuple[str, ...], list[FlatEstimate]] = {}
         for e in self.estimates:
-            by_name.setdefault((e.metric, e.model, e.versus, e.subset, e.at), []).append(e)
+            by_name.setdefault((e.metric, e.model, e.versus, e.subset, e.at, e.endpoint), []).append(e)
         return by_name
 
     def __repr__(self) -> str:

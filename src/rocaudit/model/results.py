@@ -14,6 +14,7 @@ from rocaudit.model.keys import Subset
 from rocaudit.model.messages import Finding
 from rocaudit.model.provenance import RowAccount, Source
 from rocaudit.plan import Plan
+from rocaudit.plan.endpoints import endpoint_plans
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,16 @@ class Assets:
 
     logo: str | None
     templates: dict[str, str]
+    # The Word template, in base64.
+    word_template: str | None = None
+
+
+@dataclass(frozen=True)
+class EndpointFacts:
+    name: str
+    rows: RowAccount
+    classes: tuple[str, ...]
+    analyses: tuple[str, ...]
 
 
 class Results(BaseModel):
@@ -44,6 +55,8 @@ class Results(BaseModel):
     classes: tuple[str, ...]
     # The names of the analyses that ran.
     analyses: tuple[str, ...]
+    # With endpoints, the three fields above are the first one's.
+    endpoints: tuple[EndpointFacts, ...] = ()
     criteria: tuple[Judgement, ...]
     findings: tuple[Finding, ...]
     estimates: tuple[Estimate, ...]
@@ -66,6 +79,28 @@ class Results(BaseModel):
         signs = {estimate.key.swapped(): -1, estimate.key: 1}
         judged = [j for j in self.criteria if j.estimate.key in signs and j.criterion.on != "p_value"]
         return [signs[j.estimate.key] * goal for j in judged for goal in j.criterion.goals]
+
+    def of_endpoint(self, name: str) -> "Results":
+        """The results as if that endpoint were the whole study. Without endpoints, the name is empty."""
+        return self._by_endpoint[name] if self.endpoints else self
+
+    @cached_property
+    def _by_endpoint(self) -> dict[str, "Results"]:
+        plans = endpoint_plans(self.plan)
+        return {
+            own.name: self.with_(
+                plan=plans[own.name],
+                rows=own.rows,
+                classes=own.classes,
+                analyses=own.analyses,
+                endpoints=(),
+                criteria=tuple(j for j in self.criteria if j.estimate.endpoint == own.name),
+                findings=tuple(finding for finding in self.findings if finding.endpoint == own.name),
+                estimates=tuple(estimate for estimate in self.estimates if estimate.endpoint == own.name),
+                curves=tuple(curve for curve in self.curves if curve.endpoint == own.name),
+            )
+            for own in self.endpoints
+        }
 
     def with_(self, **changes: object) -> "Results":
         """A copy. Unlike pydantic's own, it does not keep the index of the original."""

@@ -12,6 +12,7 @@ from pydantic_core import ErrorDetails
 from rocaudit.errors import InputError, quoted, suggest
 from rocaudit.plan.base import as_text
 from rocaudit.plan.criteria import check_criteria
+from rocaudit.plan.endpoints import check_endpoints, endpoint_plans, naming_endpoint
 from rocaudit.plan.protocol import protocol_sha256
 from rocaudit.plan.schema import Analysis, Data, Plan
 from rocaudit.plan.syntax import parse
@@ -56,12 +57,15 @@ class BuiltPlan(NamedTuple):
 
 # These say how to open the file, or what to call the report, so they rescue no criterion.
 _HARMLESS = {"title", "data.sheet", "data.encoding", "data.decimal"}
-PATH_KEYS = (("data", "file"), ("credit", "baseline"), ("style", "logo"), ("style", "templates"))
-_FIRST_STEPS = {
-    "data": "No label column is named. Give --label, or label under [data] in the plan.",
-    "data.label": "No label column is named. Give --label, or label under [data] in the plan.",
-    "models": "No model is named. Give --score, --prediction or --class-score, or [[models]] in the plan.",
-}
+PATH_KEYS = (
+    ("data", "file"),
+    ("credit", "baseline"),
+    ("style", "logo"),
+    ("style", "templates"),
+    ("style", "word_template"),
+)
+_NO_LABEL = "No label column is named. Give --label, or label under [data] in the plan."
+_NO_MODEL = "No model is named. Give --score, --prediction or --class-score, or [[models]] in the plan."
 
 
 def build_plan(source: PlanSource, flags: Flags) -> BuiltPlan:
@@ -74,13 +78,18 @@ def build_plan(source: PlanSource, flags: Flags) -> BuiltPlan:
         raise
     plan = validated(merged)
     completed = _completed_by_flags(written, merged, plan) if plan.criteria else ()
-    check_criteria(plan)
-    return BuiltPlan(plan, completed, protocol_sha256(merged), file_sha256)
+    check_endpoints(plan)
+    for name, own in endpoint_plans(plan).items():
+        with naming_endpoint(plan, name):
+            if name:
+                validated(own.model_dump(exclude_unset=True, exclude={"criteria"}))
+            check_criteria(own)
+    return BuiltPlan(plan, completed, protocol_sha256({"data": {}} | merged), file_sha256)
 
 
 def _completed_by_flags(written: Document, merged: Document, plan: Plan) -> tuple[str, ...]:
     """Flags may complete a plan with criteria, but not change it."""
-    partial = not written.get("models") or "label" not in written.get("data", {})
+    partial = not (written.get("endpoints") or (written.get("models") and written.get("data", {}).get("label")))
     # The default level is part of every criterion, even in a partial plan.
     stated = {"analysis": {"confidence_level": Analysis().confidence_level} | written.get("analysis", {})}
     before = dict(_leaves(written | stated if partial else validated(written).model_dump()))
@@ -102,11 +111,14 @@ def _completed_by_flags(written: Document, merged: Document, plan: Plan) -> tupl
 
 def validated(document: Document) -> Plan:
     try:
-        return Plan.model_validate(document)
+        plan = Plan.model_validate({"data": {}} | document)
     except ValidationError as error:
         # A misspelt key also makes the intended one missing; the misspelling is the cause.
         first = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
         raise InputError(_explain(first)) from None
+    if not (plan.endpoints or (plan.data.label and plan.models)):
+        raise InputError(_NO_MODEL if plan.data.label else _NO_LABEL)
+    return plan
 
 
 def _document(source: PlanSource) -> tuple[Document, str | None]:
@@ -191,7 +203,7 @@ def _explain(problem: ErrorDetails) -> str:
     if problem["type"] == "extra_forbidden":
         return f"The plan has an unknown key, {key}. {suggest(str(location[-1]), _known_keys(location[:-1]))}"
     if problem["type"] == "missing":
-        return _FIRST_STEPS.get(key, f"The plan lacks {key}. Add it.")
+        return f"The plan lacks {key}. Add it."
     if problem["type"] == "value_error":
         return f"In {key or 'the plan'}: {problem['ctx']['error']}."
     if problem["type"] == "tuple_type" and isinstance(problem["input"], Mapping):

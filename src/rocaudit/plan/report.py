@@ -10,7 +10,17 @@ from rocaudit.plan.base import Name, OneOrMore, Table, Text
 
 # Each is also the name of its template.
 SECTIONS = (
-    *("scope", "rows", "discrimination", "classification", "multiclass", "comparison", "calibration"),
+    *(
+        "scope",
+        "rows",
+        "endpoints",
+        "samples",
+        "discrimination",
+        "classification",
+        "multiclass",
+        "comparison",
+        "calibration",
+    ),
     *("decision_curve", "gains", "alerts", "backtest", "development", "stability", "concentration", "migration"),
     *("trends", "absent_results", "subgroups", "operating_points", "conclusion", "limitations", "sign_off"),
     *("methods", "checklist", "provenance"),

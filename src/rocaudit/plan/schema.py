@@ -38,7 +38,8 @@ class Data(_Proposed):
     encoding: Name | None = None
     decimal: Literal[".", ","] | None = None
 
-    label: Name
+    # Empty only where each endpoint has its own.
+    label: Name | Literal[""] = ""
     positive: Name | None = None
     classes: tuple[Name, ...] = ()
     id: Name | None = None
@@ -114,6 +115,25 @@ class Model(_Proposed):
         return self
 
 
+Models = Annotated[tuple[Model, ...], Field(max_length=limits.MODELS)]
+
+
+class Endpoint(_Proposed):
+    """One of several outcomes in a table. A key that it leaves out is taken from [data]."""
+
+    name: Name
+    label: Name
+    positive: Name | None = None
+    classes: tuple[Name, ...] | None = None
+    unknown: OneOrMore[Name] | None = None
+    models: Annotated[Models, Field(min_length=1)]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _named_after_label(cls, given: object) -> object:
+        return {"name": given["label"], **given} if isinstance(given, dict) and "label" in given else given
+
+
 class Costs(Table):
     false_positive: Annotated[float, Field(gt=0)]
     false_negative: Annotated[float, Field(gt=0)]
@@ -135,6 +155,7 @@ class Criterion(Table):
     """A goal for one estimate, selected as estimates.csv spells it."""
 
     name: Name | None = None
+    endpoint: Name | None = None
     metric: Name
     model: Name | None = None
     versus: Name | None = None
@@ -182,9 +203,10 @@ class Plan(Table):
     profile: Profile = "general"
     title: Name = "Model validation report"
     data: Data
-    models: Annotated[tuple[Model, ...], Field(min_length=1, max_length=limits.MODELS)]
+    models: Models = ()
+    endpoints: Annotated[tuple[Endpoint, ...], Field(max_length=limits.ENDPOINTS)] = ()
     analysis: Analysis = Field(default_factory=Analysis)
-    criteria: Annotated[tuple[Criterion, ...], Field(max_length=100)] = ()
+    criteria: Annotated[tuple[Criterion, ...], Field(max_length=limits.CRITERIA)] = ()
     statements: Statements = Field(default_factory=Statements)
     credit: Credit = Field(default_factory=Credit)
     fraud: Fraud | None = None

@@ -15,3 +15,4 @@ class Style(Table):
     accent: Annotated[str, StringConstraints(pattern=r"^#[0-9a-fA-F]{6}$")] = "#17406b"
     logo: str | None = None
     templates: str | None = None
+    word_template: str | None = None

@@ -9,8 +9,9 @@ from typing import Any
 from pydantic import ValidationError
 
 from rocaudit.errors import InputError, quoted
+from rocaudit.model.migrations import parse_results
 from rocaudit.model.results import Results
-from rocaudit.record.folder import ESTIMATES, FILES, HTML, PDF, PLAN, RESULTS, check_format, parse_results
+from rocaudit.record.folder import ESTIMATES, FILES, HTML, PDF, PLAN, RESULTS, check_format
 from rocaudit.record.line_ends import as_written, with_lf
 from rocaudit.record.manifest import MANIFEST, Manifest, sha256
 from rocaudit.record.outcomes import Check

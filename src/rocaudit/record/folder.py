@@ -161,8 +161,3 @@ def check_format(name: str, content: bytes) -> None:
         version = json.loads(content)["format_version"]
         if version > Results.model_fields["format_version"].default:
             raise InputError(f"{name} has format version {version}, from a later release.", "Upgrade rocaudit.")
-
-
-def parse_results(content: bytes) -> Results:
-    """The one place where a stored results.json, of any format, becomes today's results."""
-    return Results.model_validate_json(content)

@@ -52,9 +52,10 @@ FILTERS: dict[str, Filter] = {
 }
 
 
-def result_filters(results: Results) -> dict[str, Filter]:
+def result_filters(results: Results, whole: Results) -> dict[str, Filter]:
+    """`results` may be one endpoint's. Cells give their estimates' places in the `whole`."""
     named, index = names.Names.of(results), results.index
-    cells = Cells(results, named)
+    cells = Cells(whole, named)
     # Each of these takes an estimate and gives a cell, or takes a list and gives a list.
     makers: dict[str, Filter] = {
         "cell": cells.cell,

@@ -18,7 +18,7 @@ def render_html(results: Results, template: str = "report.html.j2") -> str:
     replaced = results.assets.templates
     try:
         sandbox = environment(context(results), replaced)
-        sandbox.filters.update(result_filters(results))
+        sandbox.filters.update(result_filters(results, results))
         return printable(sandbox.get_template(template).render())
     except Exception as error:
         if not replaced:

@@ -16,6 +16,8 @@ FURTHER = "further_results"
 _TITLES = {
     "scope": "Scope",
     "rows": "Data",
+    "endpoints": "Results across the endpoints",
+    "samples": "Development, test and later samples",
     "discrimination": "Discrimination",
     "classification": "Classification",
     "multiclass": "Classes",
@@ -121,7 +123,7 @@ def _usual_main(results: Results) -> list[str]:
     if not any(is_risk_model(plan, model.name) for model in plan.models):
         leading = [name for name in leading if name not in ("calibration", "decision_curve")]
     judged = [judgement.section for judgement in results.criteria]
-    return list(dict.fromkeys((*_OPENING, *leading, *judged, *_CLOSING)))
+    return list(dict.fromkeys((*_OPENING, "endpoints", "samples", *leading, *judged, *_CLOSING)))
 
 
 def _letters() -> Iterator[str]:

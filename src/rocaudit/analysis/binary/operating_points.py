@@ -6,8 +6,7 @@ from rocaudit.analysis.store import Store
 from rocaudit.analysis.study import Study
 from rocaudit.model.keys import LEAST_COST, YOUDEN, At
 from rocaudit.plan import Model
-from rocaudit.stats.roc.effective_sizes import table_at
-from rocaudit.stats.roc.operating_points import Fixed, OperatingPoint
+from rocaudit.stats.roc.operating_points import Fixed, OperatingPoint, share_alone
 
 
 def analyse(study: Study, store: Store) -> None:
@@ -20,9 +19,9 @@ def analyse(study: Study, store: Store) -> None:
     for model in study.scored:
         ranking = study.rankings[model.name]
         for where, point in _best_points(study, model).items():
-            rule, table = study.chosen_rule(model, where, point), table_at(ranking, point, study.level)
+            rule = study.chosen_rule(model, where, point)
             store.add(rule.threshold_estimate)
-            store.add([rule.reported(table.measure(metric))[0] for metric in measures], **rule.tags)
+            store.add([share_alone(ranking, point, metric) for metric in measures], **rule.tags)
         for fixed, target in ((fixed, target) for fixed in targets for target in dict.fromkeys(targets[fixed])):
             cut = OperatingPoint(ranking, fixed, target, study.level)
             rule = study.chosen_rule(model, ((fixed, target),), cut.point)

@@ -11,6 +11,7 @@ from rocaudit.analysis.study import Study
 from rocaudit.array_types import Bools
 from rocaudit.model.estimate import Estimate
 from rocaudit.model.keys import of_class
+from rocaudit.stats.bootstrap.differences import resampled_difference
 from rocaudit.stats.classification.paired_proportions import paired_difference
 
 _OF_CALLS, _OF_SCORES = ("kappa", "macro_sensitivity", "macro_f1"), ("auc_hand_till", "macro_auc")
@@ -52,6 +53,7 @@ def _share_right(classes: Classes, metric: str, first: str, second: str, among: 
 
 
 def _resampled(classes: Classes, metric: str, first: str, second: str) -> Estimate:
-    difference = classes.summaries[first][metric] - classes.summaries[second][metric]
-    estimate = difference.percentile(f"{metric}_difference", classes.study.level, test=True)
+    one, other = (classes.summaries[model][metric] for model in (first, second))
+    primaries = classes.summary(metric, one)[0], classes.summary(metric, other)[0]
+    estimate = resampled_difference(*primaries, (one.replicates, other.replicates), classes.study.level)
     return classes.cautioned(estimate).with_(model=first, versus=second)

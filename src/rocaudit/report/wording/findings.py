@@ -20,5 +20,6 @@ def finding_text(finding: Finding, results: Results) -> str:
     if not finding.code:
         return finding.text
     word = next(getattr(module, finding.code) for module in _MODULES if hasattr(module, finding.code))
+    results = results.of_endpoint(finding.endpoint) if finding.endpoint else results
     evidence = [results.index.get(**key._asdict()) for key in finding.evidence]
     return str(word(Context(results), *evidence, **finding.arguments))
