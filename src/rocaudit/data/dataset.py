@@ -1,6 +1,6 @@
 """From a source and a plan to the rows to analyse, with an account of all the others."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -12,7 +12,7 @@ from rocaudit.data.factors import as_factor, cut_factor, grade_factor, text_fact
 from rocaudit.data.formats.frames import is_lazy
 from rocaudit.data.labels import EQUIVOCAL, Labels, read_labels
 from rocaudit.data.periods import period_factor
-from rocaudit.data.request import amount_columns, named, request_for, score_columns
+from rocaudit.data.request import amount_columns, named, request_for_all, score_columns
 from rocaudit.data.rounding import rounded
 from rocaudit.data.sample import EMPTY, NO_RESULT, PERIOD, Dataset, Factor, Sample
 from rocaudit.data.scores import check_confidence, check_no_codes, probability_of_positive
@@ -29,14 +29,23 @@ def read_dataset(source: object, plan: Plan) -> Dataset:
 
     A PySpark, DuckDB or lazy polars frame is grouped into counts by its own engine.
     """
-    _check_roles(plan)
+    return next(read_datasets(source, [plan]))
+
+
+def read_datasets(source: object, plans: Sequence[Plan]) -> Iterator[Dataset]:
+    """A dataset for each of the plans, which differ only in their labels and models. A file is read once."""
+    _check_roles(plans[0])
     if is_lazy(source):
         from rocaudit.data.engine import Grouped
 
-        grouped = Grouped(source, plan)
-        return _dataset(grouped.table, plan, grouped.check_ids)
-    table = read_table(source, request_for(plan))
-    return _dataset(table, plan, partial(check_ids, table, plan.data))
+        # Grouping on every plan's columns at once would leave nearly as many combinations as rows.
+        for plan in plans:
+            grouped = Grouped(source, plan)
+            yield _dataset(grouped.table, plan, grouped.check_ids)
+        return
+    table = read_table(source, request_for_all(plans))
+    for plan in plans:
+        yield _dataset(table, plan, partial(check_ids, table, plan.data))
 
 
 def _dataset(table: Table, plan: Plan, id_check: Callable[[Factor | None, Bools | None], bool | None]) -> Dataset:

@@ -1,7 +1,7 @@
 """Which columns to read, and where a table keeps them."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import median_low
 from typing import TYPE_CHECKING
@@ -24,9 +24,8 @@ class Request:
     scores: tuple[str, ...] = ()
     # Whether any one of the columns is enough.
     optional: bool = False
-    # The label, and the columns that are judged against it and so cannot be the same one.
-    label: str | None = None
-    outputs: tuple[str, ...] = ()
+    # Each label with a column that is judged against it, and so cannot be the same one.
+    judged: tuple[tuple[str, str], ...] = ()
     # Whether to fetch the first rows of unused columns that may name a subject.
     seek_subjects: bool = False
     equivocal: tuple[str, ...] = ()
@@ -87,10 +86,10 @@ class Request:
                 )
             if found:
                 positions[name] = found[0]
-        for name in self.outputs:
-            if name in positions and positions[name] == positions.get(self.label or ""):
+        for label, output in self.judged:
+            if output in positions and positions[output] == positions.get(label):
                 raise InputError(
-                    f"The column {quoted([self.label])} is both the label and a model's output, "
+                    f"The column {quoted([label])} is both the label and a model's output, "
                     "so the model would be judged against itself.",
                     "Name the column of true classes as the label, and the model's own column as its output.",
                 )
@@ -107,18 +106,29 @@ def request_for(plan: "Plan") -> Request:
     data, credit = plan.data, plan.credit
     text_groups = [group for group in data.groups if group not in data.breaks]
     divisions = (credit.grade, credit.end_grade, data.period, data.cluster)
+    outputs = named(*score_columns(plan), *prediction_columns(plan), credit.pd, plan.rating_as_score)
     return Request(
         categories=named(data.label, *prediction_columns(plan), *text_groups, *divisions),
         identifiers=named(data.id),
         numbers=named(data.count, data.weight, *data.breaks, *amount_columns(plan), credit.pd),
         scores=score_columns(plan),
-        label=data.label,
-        outputs=named(*score_columns(plan), *prediction_columns(plan), credit.pd, plan.rating_as_score),
+        judged=tuple((data.label, output) for output in outputs),
         seek_subjects=data.cluster is None,
         equivocal=data.equivocal,
         sheet=data.sheet,
         encoding=data.encoding,
         decimal=data.decimal,
+    )
+
+
+def request_for_all(plans: Sequence["Plan"]) -> Request:
+    """The columns of several plans that read one table in the same way."""
+    requests = [request_for(plan) for plan in plans]
+    return replace(
+        requests[0],
+        categories=named(*(name for request in requests for name in request.categories)),
+        scores=named(*(name for request in requests for name in request.scores)),
+        judged=tuple(pair for request in requests for pair in request.judged),
     )
 
 
