@@ -1,12 +1,10 @@
 """The difference between two models' summaries, which were resampled with the same draws."""
 
-import math
-
 import numpy as np
 
 from rocaudit.array_types import Floats
 from rocaudit.model.estimate import Estimate
-from rocaudit.stats.distributions import critical_value, two_sided_p
+from rocaudit.stats.intervals.mover import Share, difference_limits, with_recovered_test
 
 METHOD = "bootstrap_mover"
 
@@ -28,17 +26,7 @@ def resampled_difference(
     both = np.array(replicates)
     both = both[:, np.isfinite(both).all(axis=0)]
     correlation = float(np.corrcoef(both)[0, 1]) if np.ptp(both, axis=1).min() > 1e-12 else 0.0
-
-    def reach(one: float, other: float) -> float:
-        return math.sqrt(max(one**2 + other**2 - 2 * correlation * one * other, 0))
-
-    down = reach(first.value - first.interval[0], second.interval[1] - second.value)
-    up = reach(first.interval[1] - first.value, second.value - second.interval[0])
-    towards_zero = max(down if value > 0 else up, 1e-12)
-    return estimate.with_(
-        value=value,
-        std_error=float(np.std(both[0] - both[1], ddof=1)),
-        lower=value - down,
-        upper=value + up,
-        p_value=two_sided_p(critical_value(level) * value / towards_zero),
-    )
+    shares = Share(first.value, *first.interval), Share(second.value, *second.interval)
+    lower, upper = difference_limits(*shares, correlation)
+    std_error = float(np.std(both[0] - both[1], ddof=1))
+    return with_recovered_test(estimate.with_(value=value, lower=lower, upper=upper), level).with_(std_error=std_error)
