@@ -41,7 +41,7 @@ def check_layout(top: Rows, header: int, request: Request) -> None:
             "and run with --label truth --prediction prediction --count n.",
         )
     tallies = _tallies(names, rows[1:])
-    if tallies and (not is_usable or class_key(request.label or "") in tallies):
+    if tallies and (not is_usable or any(class_key(label) in tallies for label, _ in request.judged)):
         raise InputError(
             f"The columns {quoted(tallies)} hold the counts of each class side by side.",
             "Give each band two rows, one for each class, in columns such as band,bad,n, "
