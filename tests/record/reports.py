@@ -16,7 +16,7 @@ from cryptography.hazmat.primitives.serialization import pkcs12
 from support import simulated, write_csv
 
 import rocaudit
-from rocaudit.record.folder import parse_results
+from rocaudit.model.migrations import parse_results
 from rocaudit.record.manifest import Manifest
 from rocaudit.report import html, pdf
 

@@ -67,7 +67,7 @@ def test_a_manifest_cannot_name_a_file_outside(cli, report):
 
 @pytest.mark.parametrize("name", ["results.json", "estimates.csv", "report.html", "plan.toml"])
 def test_an_edited_number_is_found_though_the_manifest_was_renewed(cli, report, name):
-    auc = read_results(report).get("auc", "a").value
+    auc = read_results(report).index.get("auc", "a").value
     old = {"report.html": f"{auc:.3f}", "plan.toml": "at_least = 0.6"}.get(name, repr(auc))
     replace_in(report / name, old, "at_least = 0.5" if name == "plan.toml" else "0.799")
     (report / "report.pdf").unlink()
@@ -131,7 +131,7 @@ def test_a_restyled_page_is_a_mismatch(cli, report):
 
 @pytest.mark.parametrize("renewed", [False, True])
 def test_edited_results_are_not_rendered(cli, report, renewed):
-    auc = repr(read_results(report).get("auc", "a").value)
+    auc = repr(read_results(report).index.get("auc", "a").value)
     replace_in(report / "results.json", auc, "0.799")
     if renewed:
         replace_in(report / "estimates.csv", auc, "0.799")
@@ -169,7 +169,7 @@ def test_a_pdf_is_judged_by_its_words_and_not_by_where_they_fall(cli, report):
 def test_a_wholly_consistent_forgery_is_found_only_with_the_data(cli, report):
     results = read_results(report)
     raised = tuple(e.with_(value=0.99) if e.metric == "ks" else e for e in results.estimates)
-    forged = results.model_copy(update={"estimates": raised, "software": results.software | {"numpy": "1.0"}})
+    forged = results.with_(estimates=raised, software=results.software | {"numpy": "1.0"})
     write_report(forged, report, "html", True, Progress())
     assert cli("verify", report).status == 0
     found = mismatches(cli("verify", report, "--data", report.parent / "data.csv"))
@@ -177,7 +177,7 @@ def test_a_wholly_consistent_forgery_is_found_only_with_the_data(cli, report):
 
 
 def test_a_verdict_must_follow_from_the_estimates(cli, report):
-    write_report(read_results(report).model_copy(update={"verdict": "not_met"}), report, "json", True, Progress())
+    write_report(read_results(report).with_(verdict="not_met"), report, "json", True, Progress())
     assert "verdict: stored 'not_met', expected 'met'" in mismatches(cli("verify", report))
 
 
@@ -249,7 +249,7 @@ def test_the_digest_follows_the_source_but_not_its_line_ends(tmp_path, monkeypat
 def test_a_later_releases_numbers_are_left_undecided(cli, report):
     results = read_results(report)
     moved = tuple(e.with_(value=0.99) if e.metric == "ks" else e for e in results.estimates)
-    later = results.model_copy(update={"estimates": moved, "software": results.software | {"rocaudit": "99.0"}})
+    later = results.with_(estimates=moved, software=results.software | {"rocaudit": "99.0"})
     write_report(later, report, "json", True, Progress())
     run = cli("verify", report, "--data", report.parent / "data.csv")
     assert (run.status, "rocaudit 99.0" in lines(run, "Undecided")) == (4, True)
@@ -257,7 +257,7 @@ def test_a_later_releases_numbers_are_left_undecided(cli, report):
 
 def test_replaced_templates_are_disclosed(cli, report):
     assets = Assets(None, {"summary.html.j2": "All is well."})
-    write_report(read_results(report).model_copy(update={"assets": assets}), report, "html", True, Progress())
+    write_report(read_results(report).with_(assets=assets), report, "html", True, Progress())
     assert re.search("Not proved: .*'summary.html.j2', which could misstate", cli("verify", report).err)
 
 

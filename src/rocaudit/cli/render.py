@@ -20,7 +20,7 @@ def render(
     with progress_bar() as progress:
         report = verified(folder, progress, excused=["document missing"])
         own = without_templates or bool(report.manifest.without_templates)
-        write_again(report.results, report.contents, out, chosen, force, progress, own)
+        write_again(report.results, report.contents, report.manifest, out, chosen, force, progress, own)
     if report.unproved:
         say(f"{folder} passes verification, with these limits.")
     say_checks(report.unproved)

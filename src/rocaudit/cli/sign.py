@@ -15,7 +15,7 @@ def sign(
     key: Annotated[Path, typer.Option(metavar="FILE", help="Your key and certificate, as PKCS#12 (.p12 or .pfx).")],
     meaning: Annotated[Literal["authored", "reviewed", "approved"], typer.Option(help="What you sign as having done.")],
     accept_unproved: Annotated[
-        bool, typer.Option("--accept-unproved", help="Sign a PDF whose words cannot be compared with a fresh one.")
+        bool, typer.Option("--accept-unproved", help="Sign though verify cannot prove a document.")
     ] = False,
 ) -> None:
     """Add your digital signature to report.pdf, and write the printable signatures.pdf beside it.

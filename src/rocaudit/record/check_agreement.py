@@ -1,7 +1,7 @@
 """Whether the manifest, the CSV, the plan and the verdict agree with results.json.
 
-Whoever edits one file and renews its hash still leaves it at odds with the others. These checks read the JSON as it
-is stored, so that today's wording, defaults, plan keys and verdict rules have no say in them.
+Whoever edits one file and renews its hash still leaves it at odds with the others. The files are compared with the
+JSON as it is stored, so that today's wording, defaults and plan keys have no say. check_wording.py sees to the words.
 """
 
 import csv
@@ -10,18 +10,13 @@ import tomllib
 from collections.abc import Iterator
 from typing import Any
 
-from rocaudit import text
+from rocaudit.model.keys import spelled
 from rocaudit.record.check_files import Folder
 from rocaudit.record.check_verdict import verdict_faults
+from rocaudit.record.estimates_csv import COLUMNS, as_cell
 from rocaudit.record.folder import ESTIMATES, PLAN, RESULTS
 from rocaudit.record.manifest import MANIFEST, sha256
 from rocaudit.record.outcomes import Check, differences, differing, first_few, later_release
-
-# Every format has had these, and a later one may add more after them.
-_FIRST_COLUMNS = [
-    *("metric", "model", "versus", "subset", "at", "method", "primary", "value", "std_error", "lower", "upper"),
-    *("statistic", "p_value", "p_adjusted", "numerator", "denominator", "note"),
-]
 
 
 def check_agreement(folder: Folder) -> Iterator[Check]:
@@ -34,11 +29,11 @@ def check_agreement(folder: Folder) -> Iterator[Check]:
         for name, compare in ((MANIFEST, _in_manifest), (ESTIMATES, _in_estimates), (PLAN, _in_plan))
         if name in folder.contents and (details := first_few(compare(folder)))
     ]
-    if details := first_few(verdict_faults(folder.stored)):
+    if details := first_few(verdict_faults(folder.results)):
         found.append(Check("mismatch", f"The verdict in {RESULTS} does not follow from its estimates.", details))
     yield from found
     if not found and {MANIFEST, ESTIMATES, PLAN} <= folder.contents.keys():
-        yield Check("passed", f"{ESTIMATES}, {PLAN} and the verdict agree with {RESULTS}.")
+        yield Check("passed", f"The numbers in {ESTIMATES}, {PLAN} and the verdict agree with {RESULTS}.")
 
 
 def _unparsed(folder: Folder) -> Check:
@@ -66,25 +61,27 @@ def _in_estimates(folder: Folder) -> Iterator[str]:
     except (csv.Error, ValueError):
         yield "it is not a CSV file in UTF-8"
         return
-    if header[: len(_FIRST_COLUMNS)] != _FIRST_COLUMNS:
+    is_format_1 = folder.stored["format_version"] == 1
+    if tuple(header) != (COLUMNS[: COLUMNS.index("endpoint")] if is_format_1 else COLUMNS):
         yield "its columns are not those that rocaudit writes"
     elif len(rows) != len(estimates) or any(len(row) != len(header) for row in rows):
         yield f"it does not have {len(estimates):,} rows of {len(header)} cells"
     else:
         for number, (row, estimate) in enumerate(zip(rows, estimates, strict=True), 2):
             cells = dict(zip(header, row, strict=True))
-            expected = {column: _as_cell(estimate.get(column)) for column in header}
+            flat = estimate if is_format_1 else _flattened(estimate, cells["note"])
+            expected = {column: as_cell(flat.get(column)) for column in header}
             yield from differences(cells, expected, f"row {number} ({estimate['metric']})")
 
 
-def _as_cell(value: Any) -> str:
-    if value is None:
-        return ""
-    if isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, str):
-        return text.printable(f"'{value}" if value.startswith(("=", "+", "-", "@", "\t", "\r")) else value)
-    return repr(value).removesuffix(".0")
+def _flattened(estimate: dict[str, Any], note: str) -> dict[str, Any]:
+    """As format 1 stored it. Notes are stored as codes, so the CSV's own words stand in for any that it has."""
+    sides = (tuple(map(tuple, estimate.get(side, ()))) for side in ("at", "versus_at"))
+    return estimate | {
+        "subset": spelled(estimate.get("subset", ())),
+        "at": spelled(*dict.fromkeys(side for side in sides if side)),
+        "note": (note or "a note") if estimate.get("notes") else "",
+    }
 
 
 def _in_plan(folder: Folder) -> Iterator[str]:

@@ -16,6 +16,7 @@ from rocaudit.record.outcomes import Check, first_difference, other_versions
 from rocaudit.record.pdf_updates import only_signed_since
 from rocaudit.record.rendering_code import rendering_sha256
 
+UNPROVED_DOCUMENT = "document not proved"
 _FORMATS = {HTML: "html", PDF: "pdf"}
 
 
@@ -64,7 +65,7 @@ def _against_fresh(
 
 
 def _not_compared(name: str, cause: str) -> Check:
-    return Check("limit", f"That {name} is wholly what {RESULTS} gives: {cause}", code=f"{name} not compared")
+    return Check("limit", f"That {name} is wholly what {RESULTS} gives: {cause}", code=UNPROVED_DOCUMENT)
 
 
 def _compare(name: str, stored: bytes, fresh: bytes, rendered_with: Mapping[str, str]) -> Check:
@@ -90,6 +91,7 @@ def _compare(name: str, stored: bytes, fresh: bytes, rendered_with: Mapping[str,
         "limit",
         f"That {name} shows what {RESULTS} gives. Its text is the same, but the file is not: either {cause}, or its "
         "fonts or drawings were changed. Compare it by eye with the output of `rocaudit render`.",
+        code=UNPROVED_DOCUMENT,
     )
 
 

@@ -5,7 +5,7 @@ The page says what it shows by marks, so that nothing need be rendered again:
 - `data-verdict="met|not_met|none"` is on the verdict.
 - `data-criterion="0"` is on the outcome of the first criterion.
 - `data-numbers="12.value 12.lower%"` is on a cell, and gives each number in it, in order, as the index of an estimate
-  and one of its fields. `%` means that it is printed times 100.
+  and one of its fields. `%` means that it is printed times 100. The criteria's estimates count on from the last one.
 """
 
 import re

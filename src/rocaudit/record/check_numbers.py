@@ -5,8 +5,9 @@ from dataclasses import asdict
 from typing import Any
 
 from rocaudit.model.estimate import Estimate
+from rocaudit.model.keys import spelled
+from rocaudit.model.messages import Finding
 from rocaudit.model.results import Results
-from rocaudit.record.check_verdict import JUDGED_ON
 from rocaudit.record.folder import RESULTS
 from rocaudit.record.outcomes import TOLERANCE, Check, differences, differing, later_release, other_versions
 from rocaudit.record.revisions import COMPARED, Revision, other_reader, revisions_since
@@ -14,8 +15,15 @@ from rocaudit.record.revisions import COMPARED, Revision, other_reader, revision
 LIBRARIES = ("numpy", "scipy", "numba", "polars")
 Row = dict[str, Any]
 
-_DERIVED = {"verdict", "rows", "classes", "criteria", "findings", "headlines", "sections"}
+_JUDGED_ON = {"bound": ("lower", "upper"), "estimate": ("value",), "p_value": ("p_value",)}
+_OUTCOMES = {True: "met", False: "not met", None: "not tested"}
+_DERIVED: dict[str, Any] = dict.fromkeys(("verdict", "analyses", "criteria", "curves"), True)
 _COUNTS: dict[str, Any] = {"rows": {"table_rows", "read", "analysed", "analysed_by_class"}, "classes": True}
+_COUNTS["endpoints"] = {"__all__": {"name": True, **_COUNTS}}
+# Some of these are about the table itself, such as its unused columns, which another form of it may lack.
+_OF_THE_TABLE: dict[str, Any] = dict.fromkeys(("rows", "classes", "endpoints"), True) | {
+    "findings": {"__all__": Finding.__annotations__.keys() - {"text"}}
+}
 
 
 def check_numbers(results: Results, fresh: Results, same_code: bool) -> Iterator[Check]:
@@ -28,9 +36,8 @@ def check_numbers(results: Results, fresh: Results, same_code: bool) -> Iterator
     versions = other_release or other_versions(results.software, LIBRARIES)
     yield from _estimates(stored, today, revisions, same_code, versions, other_release)
     if same_code:
-        # Some warnings are about the table itself, such as its unused columns, which another form of it may lack.
         same_form = formats == {source.format for source in results.inputs.values()}
-        derived = dict.fromkeys(_DERIVED, True) if same_form else dict.fromkeys(_DERIVED - {"findings"}, True) | _COUNTS
+        derived = _DERIVED | (_OF_THE_TABLE if same_form else _COUNTS)
         rest = [f"{name}: not stored" for name in today if name not in stored]
         rest += differences(results.model_dump(include=derived), fresh.model_dump(include=derived))
         if rest:
@@ -109,17 +116,17 @@ def _criteria(results: Results, fresh: Results) -> Iterator[Check]:
     standing = 0
     for position, (then, now) in enumerate(zip(results.criteria, fresh.criteria, strict=False), 1):
         row, today = _row(then.estimate), _row(now.estimate)
-        fields = JUDGED_ON[then.criterion.on]
+        fields = _JUDGED_ON[then.criterion.on]
         if then.met == now.met and not any(fault for f in fields for fault in differences(row[f], today[f], f)):
             standing += 1
             continue
         yield Check(
             "undecided",
-            f"criteria[{position}], on {row['of']}, rests on numbers that this release does not give. "
-            f"Install rocaudit {results.software.get('rocaudit')} to confirm them.",
+            f"criteria[{position}], on {row['of']}, rests on numbers or a rule that this release has revised. "
+            f"Install rocaudit {results.software.get('rocaudit')} to confirm it.",
             (
-                f"stored: {'met' if then.met else 'not met'}, on {_in_words(row)}",
-                f"today: {'met' if now.met else 'not met'}, on {_in_words(today, row['method'])}",
+                f"stored: {_OUTCOMES[then.met]}, on {_in_words(row)}",
+                f"today: {_OUTCOMES[now.met]}, on {_in_words(today, row['method'])}",
             ),
         )
     if results.criteria and standing == len(results.criteria):
@@ -140,15 +147,21 @@ def _kinds_of_study(fresh: Results) -> set[str]:
 
 
 def _row(estimate: Estimate) -> Row:
-    """Its fields, and under "of" its key in words."""
-    return asdict(estimate) | {"of": f"{estimate.metric}({', '.join(filter(None, estimate.key[1:]))})"}
+    """Its fields, with `at` as it is spelled, and under "of" its key in words."""
+    return asdict(estimate) | {"at": spelled(*estimate.key.sides), "of": _name(estimate)}
+
+
+def _name(estimate: Estimate, method: str = "") -> str:
+    subset, at = spelled(estimate.subset), spelled(*estimate.key.sides)
+    parts = (estimate.endpoint, estimate.model, estimate.versus, subset, at, method)
+    return f"{estimate.metric}({', '.join(filter(None, parts))})"
 
 
 def _by_name(estimates: Iterable[Estimate]) -> dict[str, Row]:
     """Each estimate under its key and method. A repeat is kept apart."""
     named: dict[str, Row] = {}
     for estimate in estimates:
-        name = f"{estimate.metric}({', '.join(filter(None, (*estimate.key[1:], estimate.method)))})"
+        name = _name(estimate, estimate.method)
         while name in named:
             name += " again"
         named[name] = _row(estimate)

@@ -1,63 +1,63 @@
 """Whether a stored verdict follows from the stored judgements, and each of those from the estimate that it stores.
 
 Which estimate a criterion selects, and which may judge one, were for the release that wrote the folder to decide.
-Only what a goal means is repeated here from the verdict's own code, since no release may change that.
+What a goal means is in `model.judgement`, and no release may change that.
 """
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator
+from dataclasses import replace
 
 from rocaudit.model.catalogue import AS_AGREEMENT
+from rocaudit.model.estimate import Estimate
+from rocaudit.model.judgement import Judgement, holds, in_order_of_testing, verdict_of
+from rocaudit.model.keys import spelled
+from rocaudit.model.results import Results
+from rocaudit.plan import Criterion
 from rocaudit.record.outcomes import differences
 
-Stored = Mapping[str, Any]
-JUDGED_ON = {"bound": ("lower", "upper"), "estimate": ("value",), "p_value": ("p_value",)}
-_KEY = ("metric", "model", "versus", "subset", "at")
 
-
-def verdict_faults(results: Stored) -> Iterator[str]:
-    """`results` is results.json as plain data."""
-    try:
-        yield from _faults(results)
-    except (TypeError, AttributeError):
-        yield "a judgement holds a value of the wrong type"
-
-
-def _faults(results: Stored) -> Iterator[str]:
-    judgements, plan = results["criteria"], results["plan"]
-    yield from differences([j["criterion"] for j in judgements], plan.get("criteria", []), "criteria")
-    for position, judgement in enumerate(judgements, 1):
-        criterion, estimate, place = judgement["criterion"], judgement["estimate"], f"criteria[{position}]"
-        if not _is_named_by(criterion, estimate):
+def verdict_faults(results: Results) -> Iterator[str]:
+    judgements = results.criteria
+    planned = [criterion.model_dump() for criterion in results.plan.criteria]
+    yield from differences([judgement.criterion.model_dump() for judgement in judgements], planned, "criteria")
+    expected = in_order_of_testing([replace(judgement, met=_is_met(judgement)) for judgement in judgements])
+    for position, (judgement, again) in enumerate(zip(judgements, expected, strict=True), 1):
+        criterion, place = judgement.criterion, f"criteria[{position}]"
+        if not _is_named_by(criterion, judgement.estimate):
             yield f"{place}: it is judged on an estimate that it does not name"
-        if not _is_among(estimate, results["estimates"], plan.get("analysis", {}).get("confidence_level", 0.95)):
+        if not _is_among(judgement.estimate, results, criterion.method, criterion.alpha) or (
+            judgement.dissent and not _is_among(judgement.dissent, results, None, criterion.alpha)
+        ):
             yield f"{place}: it is judged on numbers that are not among the estimates"
-        yield from differences(judgement["met"], _holds(criterion, estimate), f"{place}.met")
-    verdict = "met" if all(judgement["met"] for judgement in judgements) else "not_met"
-    yield from differences(results["verdict"], verdict if judgements else "none", "verdict")
+        yield from differences(judgement.met, again.met, f"{place}.met")
+    yield from differences(results.verdict, verdict_of(judgements), "verdict")
 
 
-def _holds(criterion: Stored, estimate: Stored) -> bool:
-    on, least, most = criterion.get("on", "bound"), criterion.get("at_least"), criterion.get("at_most")
-    numbers = [estimate.get(field) for field in JUDGED_ON[on]]
-    low, high = numbers[0], numbers[-1]
-    if low is None or high is None:
-        return False
-    if on == "bound":
-        return (least is None or low > least) and (most is None or high < most)
-    return (least is None or low >= least) and (most is None or high <= most)
+def _is_met(judgement: Judgement) -> bool:
+    estimate = judgement.estimate
+    claimed = any(note.code == "exact_test_fails" for note in judgement.notes)
+    test_fails = claimed and (estimate.p_value or 1) >= 1 - (estimate.level or 0)
+    return holds(judgement.criterion, estimate) and not test_fails
 
 
-def _is_named_by(criterion: Stored, estimate: Stored) -> bool:
-    named = {field: criterion.get(field) for field in _KEY[1:]} | {"subset": criterion.get("subset") or ""}
-    return estimate["metric"] in (criterion["metric"], AS_AGREEMENT.get(criterion["metric"])) and all(
-        text is None or _parts(text) == _parts(estimate.get(field, "")) for field, text in named.items()
+def _is_named_by(criterion: Criterion, estimate: Estimate) -> bool:
+    texts = (
+        (criterion.endpoint, estimate.endpoint),
+        (criterion.model, estimate.model),
+        (criterion.versus, estimate.versus),
+        (criterion.subset or "", spelled(estimate.subset)),
+        (criterion.at, spelled(*estimate.key.sides)),
+    )
+    return (
+        estimate.metric in (criterion.metric, AS_AGREEMENT.get(criterion.metric))
+        and not estimate.exploratory
+        and all(named is None or _parts(named) == _parts(found) for named, found in texts)
     )
 
 
 def _parts(text: str) -> list[str]:
-    """`threshold = 0.30` and `threshold=0.3` have the same parts."""
+    """`threshold = 0.30` and `threshold=0.3` have the same parts. Release 0.1 read names that way too."""
 
     def normalised(part: str) -> str:
         try:
@@ -68,30 +68,28 @@ def _parts(text: str) -> list[str]:
     return [normalised(part) for part in re.split("[/;=]", text)]
 
 
-def _is_among(judged: Stored, estimates: Sequence[Stored], level: float) -> bool:
-    """A judged estimate is a primary one as it stands, with its pair reversed, or with the exact interval."""
-    primary = [e for e in estimates if e["metric"] == judged["metric"] and e.get("primary", True)]
-    forms = [*primary, *(_reversed(e) for e in primary if e.get("versus"))]
-    if judged.get("method") == "clopper_pearson":
-        forms += [_exact(e, level) for e in primary if e.get("method") == "wilson" and e.get("denominator")]
-    fields = (*_KEY, "value", "lower", "upper", "p_value")
+def _is_among(judged: Estimate, results: Results, method: str | None, alpha: float | None) -> bool:
+    """A judged estimate is a listed one as it stands, with its pair reversed, or with the exact interval.
+
+    At a level of its own it shares only the value with the listed one, and the rest needs the data.
+    """
+    usual = results.plan.analysis.confidence_level
+    level = 1 - 2 * alpha if alpha else usual
+    if judged.level is not None and any(differences(judged.level, level)):
+        return False
+    listed = [
+        estimate
+        for estimate in results.estimates
+        if (estimate.metric, estimate.endpoint) == (judged.metric, judged.endpoint)
+        and (estimate.method == method if method else estimate.primary)
+    ]
+    forms = [form for e in listed for form in (e, e.reversed()) if form.key == judged.key and (form is e or e.versus)]
+    if judged.method == "clopper_pearson" and not method:
+        from rocaudit.stats.intervals.proportions import as_exact
+
+        forms = [as_exact(form, level) if form.method == "wilson" and form.denominator else form for form in forms]
+    fields = ["value"] if any(differences(level, usual)) else ["method", "value", "lower", "upper", "p_value"]
     return any(
-        not any(differences([judged.get(field) for field in fields], [form.get(field) for field in fields]))
+        not any(differences([getattr(judged, field) for field in fields], [getattr(form, field) for field in fields]))
         for form in forms
     )
-
-
-def _reversed(estimate: Stored) -> Stored:
-    negated = {
-        field: None if estimate.get(source) is None else -estimate[source]
-        for field, source in (("value", "value"), ("lower", "upper"), ("upper", "lower"))
-    }
-    at = "/".join(reversed(estimate.get("at", "").split("/")))
-    return {**estimate, **negated, "model": estimate["versus"], "versus": estimate.get("model"), "at": at}
-
-
-def _exact(estimate: Stored, level: float) -> Stored:
-    from rocaudit.stats.intervals.proportions import clopper_pearson_interval
-
-    lower, upper = clopper_pearson_interval(estimate.get("numerator") or 0, estimate["denominator"], level)
-    return {**estimate, "lower": float(lower), "upper": float(upper)}

@@ -22,11 +22,11 @@ def as_csv(results: Results) -> str:
     estimates = (FlatEstimate.of(estimate, names) for estimate in results.estimates)
     writer = csv.writer(text)
     writer.writerow(COLUMNS)
-    writer.writerows([_cell(getattr(estimate, column)) for column in COLUMNS] for estimate in estimates)
+    writer.writerows([as_cell(getattr(estimate, column)) for column in COLUMNS] for estimate in estimates)
     return text.getvalue()
 
 
-def _cell(value: str | float | None) -> str:
+def as_cell(value: str | float | None) -> str:
     if isinstance(value, str):
         # The apostrophe keeps a spreadsheet from running a user's name as a formula.
         return printable(f"'{value}" if value.startswith(_FORMULA_STARTS) else value)

@@ -85,12 +85,14 @@ def write_report(
 ) -> None:
     chosen = chosen_formats(formats)
     check_target(out, force)
-    _write(results, data_files(results) | dict(make(results, chosen, progress)), out, force)
+    files = data_files(results) | dict(make(results, chosen, progress))
+    _write(files, Manifest.of(results, files), out, force)
 
 
 def write_again(
     results: Results,
     stored: Mapping[str, bytes],
+    manifest: Manifest,
     out: Path,
     chosen: set[str],
     force: bool,
@@ -101,11 +103,11 @@ def write_again(
     shown = with_own_templates(results) if without_templates else results
     with offering_own_templates(shown):
         made = dict(documents(shown, chosen, progress))
-    _write(results, {name: stored[name] for name in (RESULTS, ESTIMATES, PLAN)} | made, out, force, without_templates)
+    files = {name: stored[name] for name in (RESULTS, ESTIMATES, PLAN)} | made
+    _write(files, Manifest.of(results, files, without_templates, not manifest.worded_here), out, force)
 
 
-def _write(results: Results, files: dict[str, bytes], out: Path, force: bool, without_templates: bool = False) -> None:
-    manifest = Manifest.of(results, files, without_templates)
+def _write(files: dict[str, bytes], manifest: Manifest, out: Path, force: bool) -> None:
     check_target(out, force)
     write_folder(out, files | {MANIFEST: manifest.as_bytes()})
 

@@ -36,13 +36,21 @@ class Manifest(BaseModel):
     rendering_sha256: str | None = None
     # True if the documents were made without the replaced templates that the results hold.
     without_templates: bool | None = None
+    # True if other code than that worded the findings and the CSV's notes, which `render` copied.
+    other_wording: bool | None = None
     inputs: dict[str, Input]
     files: dict[str, str]
     # Of the rest, so that damage to the manifest itself shows. Anyone can recompute it.
     checksum: str = ""
 
     @classmethod
-    def of(cls, results: Results, contents: Mapping[str, bytes], without_templates: bool = False) -> "Manifest":
+    def of(
+        cls,
+        results: Results,
+        contents: Mapping[str, bytes],
+        without_templates: bool = False,
+        other_wording: bool = False,
+    ) -> "Manifest":
         return cls(
             generator="rocaudit",
             document_id=results.document_id,
@@ -52,9 +60,15 @@ class Manifest(BaseModel):
             rendered_with=installed(_RENDERERS),
             rendering_sha256=rendering_sha256(),
             without_templates=without_templates or None,
+            other_wording=other_wording or None,
             inputs={role: Input(name=source.name, sha256=source.sha256) for role, source in results.inputs.items()},
             files={},
         ).listing(contents)
+
+    @property
+    def worded_here(self) -> bool:
+        """Whether the installed code is the one that put the results into words."""
+        return self.rendering_sha256 == rendering_sha256() and not self.other_wording
 
     def listing(self, contents: Mapping[str, bytes]) -> "Manifest":
         """With these files added, or their hashes renewed."""

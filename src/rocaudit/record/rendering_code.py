@@ -7,7 +7,10 @@ from pathlib import Path
 
 # Everything that stands between the results and the documents, as patterns within each package.
 _SOURCES = {
-    "rocaudit": ("report/**/*", "formats.py", "model/catalogue/*", "sections/registry.py", "sections/**/figures.py"),
+    "rocaudit": (
+        *("report/**/*", "model/**/*", "plan/**/*", "text.py", "limits.py"),
+        *("record/folder.py", "record/estimates_csv.py"),
+    ),
     "rocaudit.templates": ("*",),
 }
 _SUFFIXES = (".py", ".j2", ".css", ".toml", ".xml")

@@ -3,16 +3,14 @@
 import os
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
-from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING
-
-from jinja2 import Environment, FunctionLoader, StrictUndefined
 
 from rocaudit import text
 from rocaudit.errors import InputError, quoted
 from rocaudit.progress import Progress
 from rocaudit.record.atomic import replace_files
+from rocaudit.record.check_documents import UNPROVED_DOCUMENT
 from rocaudit.record.folder import PDF, SIGNATURES
 from rocaudit.record.manifest import MANIFEST
 from rocaudit.record.outcomes import Check
@@ -20,7 +18,8 @@ from rocaudit.record.signature import Signature, as_reason, require_pyhanko, vou
 from rocaudit.record.verify import Verified, verified
 from rocaudit.report import pdf
 from rocaudit.report.context import context
-from rocaudit.report.filters import FILTERS
+from rocaudit.report.filters import result_filters
+from rocaudit.report.html import environment
 from rocaudit.report.typesetter import has_pango
 
 if TYPE_CHECKING:
@@ -57,11 +56,11 @@ def sign(
     report = verified(folder, progress)
     if PDF not in report.contents:
         raise InputError(f"{quoted([folder])} has no {PDF} to sign.", "Make one with `rocaudit render`.")
-    for check in report.unproved:
-        if check.code == f"{PDF} not compared" and not accept_unproved:
+    for check in sorted(report.unproved, key=lambda check: PDF not in check.text):
+        if check.code == UNPROVED_DOCUMENT and not accept_unproved:
             raise InputError(
                 f"Nothing was signed. Not proved: {check.text}",
-                "To sign this PDF as it is, read it, and then add --accept-unproved.",
+                "To sign the documents as they are, read them, and then add --accept-unproved.",
             )
     signature = pades.describe(key.signing_cert, meaning, datetime.now(UTC).replace(microsecond=0))
     for earlier in report.signatures:
@@ -87,11 +86,9 @@ def sign(
 
 def record_page(report: Verified, signatures: Sequence[Signature]) -> str:
     """From rocaudit's own templates alone, so that no house style can alter who is shown to have signed."""
-    own = FunctionLoader(lambda name: files("rocaudit.templates").joinpath(name).read_text(encoding="utf-8"))
-    environment = Environment(loader=own, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-    environment.filters.update(FILTERS)
-    environment.globals.update(context(report.results))
+    own = environment(context(report.results), replaced={})
+    own.filters.update(result_filters(report.results, report.results))
     hashes = vouched_for(report.results, report.contents)
     hashes.pop(SIGNATURES, None)
-    page = environment.get_template("signatures.html.j2").render(signatures=signatures, hashes=hashes)
+    page = own.get_template("signatures.html.j2").render(signatures=signatures, hashes=hashes)
     return text.printable(page)

@@ -1,6 +1,6 @@
 """All the checks of a report's folder, and what they add up to."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,11 +11,13 @@ from rocaudit.record.check_agreement import check_agreement
 from rocaudit.record.check_data import Inputs, check_data
 from rocaudit.record.check_documents import check_documents
 from rocaudit.record.check_files import Folder, check_hashes
+from rocaudit.record.check_marks import check_marks
 from rocaudit.record.check_signatures import check_signatures
-from rocaudit.record.folder import QUALIFICATION
+from rocaudit.record.check_wording import check_wording
+from rocaudit.record.document_text import pdf_text
+from rocaudit.record.folder import ESTIMATES, HTML, PDF, QUALIFICATION
 from rocaudit.record.manifest import MANIFEST, Manifest
 from rocaudit.record.outcomes import Check, Outcome
-from rocaudit.record.rendering_code import rendering_sha256
 from rocaudit.record.signature import Signature
 
 
@@ -59,11 +61,44 @@ def verify(path: Path, progress: Progress, inputs: Inputs | None = None, trust: 
         signatures, of_signatures = [], [Check("undecided", str(refusal))]
     if (results := folder.results) and (manifest := folder.manifest):
         if inputs:
-            of_data = list(check_data(results, inputs, manifest.rendering_sha256 == rendering_sha256(), progress))
+            of_data = list(check_data(results, inputs, manifest.worded_here, progress))
         else:
-            of_data = [Check("limit", "That the numbers follow from the data. Give --data to recompute them.")]
-        checks += [*check_documents(results, folder.contents, manifest, progress), *of_data]
+            of_data = list(_needing_data(results))
+        if ESTIMATES in folder.contents:
+            checks.append(check_wording(results, folder.contents[ESTIMATES], manifest.worded_here))
+        checks += [
+            *_by_marks(folder, results, manifest),
+            *check_documents(results, folder.contents, manifest, progress),
+        ]
+        checks += of_data
     return Verification(folder, signatures, checks + of_signatures)
+
+
+def _needing_data(results: Results) -> Iterator[Check]:
+    yield Check("limit", "That the numbers follow from the data. Give --data to recompute them.")
+    usual = (None, results.plan.analysis.confidence_level)
+    if own := [f"criteria[{n}]" for n, j in enumerate(results.criteria, 1) if j.estimate.level not in usual]:
+        yield Check("limit", f"The bounds of {', '.join(own)}: no other estimate is at their level. Give --data.")
+
+
+def _by_marks(folder: Folder, results: Results, manifest: Manifest) -> Iterator[Check]:
+    # Marks on a page made from format 1 count the estimates of a migration, which a later release may extend.
+    if HTML not in folder.contents or folder.stored["format_version"] == 1:
+        return
+    text = None
+    if PDF in folder.contents:
+        try:
+            text = pdf_text(folder.contents[PDF]).body
+        except Exception:  # A damaged file can fail in any way.
+            yield Check("mismatch", f"{PDF} is damaged: its text cannot be read.")
+    yield from check_marks(
+        folder.contents[HTML].decode(errors="replace"),
+        text,
+        results.verdict,
+        [judgement.met for judgement in results.criteria],
+        [vars(estimate) for estimate in (*results.estimates, *(j.estimate for j in results.criteria))],
+        own_templates=bool(manifest.without_templates or not results.assets.templates),
+    )
 
 
 def verified(path: Path, progress: Progress, excused: Sequence[str] = ()) -> Verified:
