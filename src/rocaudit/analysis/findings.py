@@ -8,11 +8,12 @@ from rocaudit.model.judgement import Judgement
 from rocaudit.model.messages import Finding
 
 
-def final_findings(store: Store, judgements: Sequence[Judgement], completed_by_flags: bool) -> Iterator[Finding]:
+def final_findings(store: Store, judgements: Sequence[Judgement], has_criteria: bool) -> Iterator[Finding]:
+    """`judgements` are of this store's estimates. With endpoints, the plan may have criteria though there are none."""
     # Calibration over all rows is no reassurance where the back-test finds a PD too low in some of them.
     too_low = any(finding.code == "pd_too_low" for finding in store.findings)
     for finding in store.findings:
-        if finding.code == "ahead" and judgements:
+        if finding.code == "ahead" and has_criteria:
             yield _as_tested(finding, judgements)
         elif not (too_low and finding.code == "calibrated"):
             yield finding
@@ -21,8 +22,6 @@ def final_findings(store: Store, judgements: Sequence[Judgement], completed_by_f
     benefits = [store.get("net_benefit", gain.model, at=gain.at) for gain in passed]
     if harmful := tuple(benefit.key for benefit in benefits if (benefit.value or 0) < 0):
         yield Finding("warning", "worse_than_treating_none", "decision_curve", harmful)
-    if completed_by_flags:
-        yield Finding("warning", "completed_by_flags", "provenance")
 
 
 def _as_tested(lead: Finding, judgements: Sequence[Judgement]) -> Finding:

@@ -3,39 +3,29 @@
 import hashlib
 import os
 import platform
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
-from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
-import numpy as np
-
 import rocaudit
 from rocaudit import limits
-from rocaudit.analysis.analysis import Analysis
 from rocaudit.analysis.assets import read_assets
-from rocaudit.analysis.findings import final_findings
-from rocaudit.analysis.kinds import analyses_of
-from rocaudit.analysis.preparation import check_absent_results, prepared, with_defaults_from_data
-from rocaudit.analysis.store import Store
-from rocaudit.analysis.study import Study
-from rocaudit.analysis.verdict import judge_all
+from rocaudit.analysis.endpoint import AnalysedEndpoint, analyse_endpoint
 from rocaudit.data.baseline import read_baseline
-from rocaudit.data.dataset import read_dataset
+from rocaudit.data.dataset import read_datasets
 from rocaudit.errors import InputError
-from rocaudit.model.judgement import Judgement, verdict_of
+from rocaudit.model.judgement import Judgement, in_order_of_testing, verdict_of
+from rocaudit.model.messages import Finding
+from rocaudit.model.provenance import Source
 from rocaudit.model.results import Assets, Results
+from rocaudit.plan import Plan
 from rocaudit.plan.build import BuiltPlan
+from rocaudit.plan.endpoints import criteria_of, endpoint_plans, naming_endpoint, with_endpoint_plans
 from rocaudit.plan.stored import as_toml, results_in_place_of, without_paths
 from rocaudit.progress import Progress
-from rocaudit.stats.bootstrap.resampling import Resampling
 
 _LIBRARIES = ("numpy", "scipy", "numba", "polars", "matplotlib", "jinja2", "weasyprint")
-_TRIAL_ROWS, _TRIAL_RESAMPLES = 200, 32
-# With less work than this (rows times resamples) the analysis is quicker than a trial run would be.
-_LONG_WORK = 100_000_000
 
 
 def analyse(
@@ -51,59 +41,64 @@ def analyse(
         raise InputError("No data are named.", "Give a data file, or file under [data] in the plan.")
     assets, date = assets or read_assets(plan.style), report_date()
     progress.stage("Reading the data")
-    dataset = read_dataset(source, plan)
-    baseline = read_baseline(_baseline_path(plan.credit.baseline, source), plan) if plan.credit.baseline else None
-    plan = with_defaults_from_data(plan, dataset)
-    check_absent_results(plan, dataset, ())
-
-    progress.stage("Sorting")
-    dataset = replace(dataset, sample=prepared(dataset, plan))
-    resampling = Resampling(plan.analysis.n_resamples, plan.analysis.seed, jobs, progress.advance)
-    study = Study(plan, dataset.sample, dataset.account, resampling, dataset.labelled, dataset.scored, baseline)
-    if plan.criteria and study.design.rows * resampling.n_resamples > _LONG_WORK:
-        check_absent_results(plan, dataset, _judged(trial_of(study), Progress())[1])
-    store, judgements = _judged(study, progress)
-    check_absent_results(plan, dataset, judgements)
+    plans, endpoints = endpoint_plans(plan), []
+    for (name, own), dataset in zip(plans.items(), read_datasets(source, list(plans.values())), strict=True):
+        baseline = read_baseline(_baseline_path(own.credit.baseline, source), own) if own.credit.baseline else None
+        with naming_endpoint(plan, name):
+            endpoints.append(analyse_endpoint(name, own, dataset, baseline, progress, jobs))
+    first, judgements = endpoints[0], _in_plans_order(plan, endpoints)
 
     named = isinstance(source, str | os.PathLike) and str(source) != "-"
-    data = plan.data.model_copy(update={"file": dataset.source.name if named else None})
-    stored = without_paths(plan.model_copy(update={"data": data}))
-    plan_sha256 = hashlib.sha256(as_toml(stored, built.protocol_sha256).encode()).hexdigest()
-    serial = hashlib.sha256((plan_sha256 + dataset.source.sha256).encode()).hexdigest()[:10].upper()
+    plan = with_endpoint_plans(plan, {endpoint.facts.name: endpoint.plan for endpoint in endpoints})
+    data = plan.data.model_copy(update={"file": first.inputs["data"].name if named else None})
+    plan = without_paths(plan.model_copy(update={"data": data}))
+    plan_sha256 = hashlib.sha256(as_toml(plan, built.protocol_sha256).encode()).hexdigest()
+    findings = [finding for endpoint in endpoints for finding in endpoint.findings(judgements)]
+    if built.completed_by_flags:
+        findings.append(Finding("warning", "completed_by_flags", "provenance"))
     return Results(
         verdict=verdict_of(judgements),
         date=date,
-        document_id=plan.style.document_id or f"RA-{serial}",
+        document_id=plan.style.document_id or _document_id(plan, first.inputs),
         software=software(),
-        plan=stored,
+        plan=plan,
         plan_sha256=plan_sha256,
         protocol_sha256=built.protocol_sha256,
         plan_file_sha256=built.plan_file_sha256,
         completed_by_flags=built.completed_by_flags,
-        inputs={"data": dataset.source} | ({"baseline": baseline.source} if baseline else {}),
-        rows=dataset.account,
-        classes=dataset.sample.label.levels,
-        analyses=tuple(analysis.name for analysis in analyses_of(study)),
+        inputs=first.inputs,
+        rows=first.facts.rows,
+        classes=first.facts.classes,
+        analyses=first.facts.analyses,
+        endpoints=tuple(endpoint.facts for endpoint in endpoints) if plan.endpoints else (),
         criteria=judgements,
-        findings=tuple(final_findings(store, judgements, bool(built.completed_by_flags))),
-        estimates=tuple(store.estimates),
-        curves=tuple(store.curves),
+        findings=tuple(findings),
+        estimates=tuple(estimate for endpoint in endpoints for estimate in endpoint.estimates()),
+        curves=tuple(curve for endpoint in endpoints for curve in endpoint.curves()),
         assets=assets,
     )
+
+
+def _in_plans_order(plan: Plan, endpoints: Sequence[AnalysedEndpoint]) -> tuple[Judgement, ...]:
+    """The order of testing runs across the endpoints."""
+    placed = {
+        place: judgement
+        for endpoint in endpoints
+        for place, judgement in zip(criteria_of(plan, endpoint.facts.name), endpoint.judgements, strict=True)
+    }
+    return in_order_of_testing([placed[place] for place in sorted(placed)])
+
+
+def _document_id(plan: Plan, inputs: Mapping[str, Source]) -> str:
+    """Without the protocol's hash, so that running a folder's own plan again gives the same id."""
+    content = as_toml(plan) + "".join(source.sha256 for source in inputs.values())
+    return f"RA-{hashlib.sha256(content.encode()).hexdigest()[:10].upper()}"
 
 
 def with_fewest_resamples(built: BuiltPlan) -> BuiltPlan:
     """For a run that is made only to see whether anything is refused."""
     quick = built.plan.analysis.model_copy(update={"n_resamples": limits.MIN_RESAMPLES})
     return built._replace(plan=built.plan.model_copy(update={"analysis": quick}))
-
-
-def trial_of(study: Study) -> Study:
-    """A study of a few rows. It gives estimates of the same keys, so a faulty criterion is refused at once."""
-    rows = np.unique(np.linspace(0, study.design.rows - 1, _TRIAL_ROWS).astype(np.int64))
-    labelled = study.labelled and study.labelled.take(np.arange(min(_TRIAL_ROWS, study.labelled.design.rows)))
-    resampling = Resampling(_TRIAL_RESAMPLES, seed=0)
-    return replace(study, sample=study.sample.take(rows), labelled=labelled, resampling=resampling)
 
 
 def software() -> dict[str, str]:
@@ -117,27 +112,6 @@ def report_date() -> str:
         return (datetime.fromtimestamp(int(epoch), UTC) if epoch else datetime.now(UTC)).date().isoformat()
     except (ValueError, OverflowError, OSError):
         raise InputError(f"SOURCE_DATE_EPOCH cannot be {epoch!r}.", "Give seconds since 1970, or unset it.") from None
-
-
-def _judged(study: Study, progress: Progress) -> tuple[Store, tuple[Judgement, ...]]:
-    analyses = analyses_of(study)
-    store = _run(study, analyses, progress)
-
-    @cache
-    def at_level(name: str, level: float) -> Store:
-        wanted = [analysis for analysis in analyses if analysis.name == name]
-        return store if level == study.level else _run(study.at_level(level), wanted, progress)
-
-    return store, judge_all(study.plan, store, at_level)
-
-
-def _run(study: Study, analyses: Iterable[Analysis], progress: Progress) -> Store:
-    store = Store(study.plan)
-    for analysis in analyses:
-        progress.stage(f"Computing: {analysis.name.replace('_', ' ')}")
-        store.section = analysis.name
-        analysis.run(study, store)
-    return store
 
 
 def _baseline_path(named: str, source: object) -> str:

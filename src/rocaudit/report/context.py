@@ -9,6 +9,7 @@ from rocaudit.model import catalogue, keys
 from rocaudit.model.estimate import Estimate
 from rocaudit.model.results import Results
 from rocaudit.report import checklist, fitting, layout, numbers
+from rocaudit.report.endpoints import endpoint_table
 from rocaudit.report.outline import Outline
 from rocaudit.report.page_one import page_one
 from rocaudit.report.summary import summarise
@@ -16,8 +17,25 @@ from rocaudit.report.wording import data_findings, names, notes
 
 
 def context(results: Results) -> dict[str, Any]:
-    plan, index, named = results.plan, results.index, names.Names.of(results)
+    """For the whole document."""
     summary = summarise(results)
+    return section_context(results) | {
+        "summary": summary,
+        "criteria": summary.criteria,
+        "page_one": page_one(results, summary),
+        "sections": layout.arrange(results),
+        "with_details": True,
+        "outline": Outline(),
+        "endpoint_table": lambda: endpoint_table(results)[1],
+        "endpoint_anchor": lambda name: layout.endpoint_anchor(results, name),
+        "endpoint_of": {layout.endpoint_anchor(results, own.name): own.name for own in results.endpoints},
+        "of_endpoint": lambda name: section_context(results.of_endpoint(name)),
+    }
+
+
+def section_context(results: Results) -> dict[str, Any]:
+    """What a section needs. `results` may be one endpoint's."""
+    plan, index, named = results.plan, results.index, names.Names.of(results)
 
     def like(estimate: Estimate, **changes: Any) -> Estimate | None:
         """The estimate whose key differs from this one's by the changes."""
@@ -46,11 +64,7 @@ def context(results: Results) -> dict[str, Any]:
         "logo": results.assets.logo,
         "replaced_templates": sorted(results.assets.templates),
         "ci": numbers.interval_name(plan.analysis.confidence_level),
-        "summary": summary,
-        "criteria": summary.criteria,
-        "page_one": page_one(results, summary),
-        "sections": layout.arrange(results),
-        "outline": Outline(),
+        "findings": list(results.findings),
         "names": named,
         "metric": named.metric,
         "method": catalogue.method,

@@ -4,22 +4,44 @@ from collections.abc import Mapping
 from importlib.resources import files
 from typing import Any
 
-from jinja2 import FunctionLoader, StrictUndefined, TemplateSyntaxError
+from jinja2 import BytecodeCache, FunctionLoader, StrictUndefined, TemplateSyntaxError
+from jinja2.bccache import Bucket
 from jinja2.sandbox import ImmutableSandboxedEnvironment
+from markupsafe import Markup
 
 from rocaudit.errors import InputError, quoted
 from rocaudit.model.results import Results
-from rocaudit.report.context import context
+from rocaudit.report import layout
+from rocaudit.report.context import context, section_context
 from rocaudit.report.filters import FILTERS, result_filters
 from rocaudit.text import one_line, printable
+
+
+class _Compiled(BytecodeCache):
+    """The last source of each name is compiled once in a process, however many reports and endpoints use it."""
+
+    def __init__(self) -> None:
+        self._buckets: dict[str, Bucket] = {}
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        if (known := self._buckets.get(bucket.key)) and known.checksum == bucket.checksum:
+            bucket.code = known.code
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        kept = Bucket(None, bucket.key, bucket.checksum)  # type: ignore[arg-type]
+        kept.code = bucket.code
+        self._buckets[bucket.key] = kept
+
+
+_COMPILED = _Compiled()
 
 
 def render_html(results: Results, template: str = "report.html.j2") -> str:
     replaced = results.assets.templates
     try:
-        sandbox = environment(context(results), replaced)
-        sandbox.filters.update(result_filters(results, results))
-        return printable(sandbox.get_template(template).render())
+        variables = context(results)
+        variables["endpoint_annex"] = lambda name: _endpoint_annex(results, name, variables)
+        return printable(_rendered(template, variables, results, results))
     except Exception as error:
         if not replaced:
             raise
@@ -29,6 +51,22 @@ def render_html(results: Results, template: str = "report.html.j2") -> str:
             f"The report could not be made with the templates {quoted(replaced)}: {cause}.",
             "Compare them with rocaudit's own.",
         ) from None
+
+
+def _endpoint_annex(results: Results, name: str, of_document: Mapping[str, Any]) -> Markup:
+    """The sections' own templates, which see one endpoint as if it were the whole study."""
+    view, annex = results.of_endpoint(name), of_document["sections"][layout.endpoint_anchor(results, name)]
+    own = section_context(view) | {"sections": layout.arrange_endpoint(view, annex), "with_details": False}
+    of_document["outline"].endpoint = name
+    annex_html = _rendered("endpoint.html.j2", {**of_document, **own}, view, results)
+    of_document["outline"].endpoint = ""
+    return Markup(annex_html)
+
+
+def _rendered(template: str, variables: Mapping[str, Any], results: Results, whole: Results) -> str:
+    sandbox = environment(variables, whole.assets.templates)
+    sandbox.filters.update(result_filters(results, whole))
+    return sandbox.get_template(template).render()
 
 
 def environment(variables: Mapping[str, Any], replaced: Mapping[str, str]) -> ImmutableSandboxedEnvironment:
@@ -42,6 +80,7 @@ def environment(variables: Mapping[str, Any], replaced: Mapping[str, str]) -> Im
 
     sandbox = ImmutableSandboxedEnvironment(
         loader=FunctionLoader(source),
+        bytecode_cache=_COMPILED,
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

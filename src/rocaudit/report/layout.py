@@ -66,20 +66,39 @@ def arrange(results: Results) -> dict[str, Section]:
     present = [name for name in _available(results) if name not in report.omit]
     main = [name for name in (_usual_main(results) if report.main is None else report.main) if name in present]
     annexes = [name for name in present if name not in main]
-    if any(name not in (*_OPENING, *_CLOSING, *_END_MATTER) for name in main):
+    titles = _TITLES | {endpoint_anchor(results, endpoint.name): endpoint.name for endpoint in results.endpoints}
+    if results.endpoints:
+        # What is said of one outcome is in that outcome's annex.
+        of_whole = ("scope", "endpoints", *_CLOSING, *_END_MATTER)
+        main = [name for name in dict.fromkeys((*main, "endpoints")) if name in of_whole]
+        annexes = [*list(titles)[len(_TITLES) :], *(name for name in annexes if name in of_whole and name not in main)]
+    elif any(name not in (*_OPENING, *_CLOSING, *_END_MATTER) for name in main):
         annexes.insert(0, FURTHER)
-    sections = [Section(name, str(number), _TITLES[name]) for number, name in enumerate(main, 1)]
-    sections += [
-        Section(name, mark, _TITLES[name], annex=True) for name, mark in zip(annexes, _letters(), strict=False)
-    ]
+    sections = [Section(name, str(number), titles[name]) for number, name in enumerate(main, 1)]
+    sections += [Section(name, mark, titles[name], annex=True) for name, mark in zip(annexes, _letters(), strict=False)]
     return {section.anchor: section for section in sections}
+
+
+def endpoint_anchor(results: Results, name: str) -> str:
+    return f"endpoint-{[endpoint.name for endpoint in results.endpoints].index(name) + 1}"
+
+
+def arrange_endpoint(view: Results, annex: Section) -> dict[str, Section]:
+    """The parts of an endpoint's annex: the main sections, and whatever carries a criterion or a warning."""
+    report = view.plan.report
+    wanted = ("rows", *(_usual_main(view) if report.main is None else report.main), *_carried(view))
+    names = [name for name in dict.fromkeys(wanted) if name in view.analyses and name not in report.omit]
+    return {
+        name: Section(f"{annex.anchor}-{name}", f"{annex.number}.{number}", _TITLES[name], annex=True)
+        for number, name in enumerate(names, 1)
+    }
 
 
 def check_report(results: Results) -> None:
     """Refuse a `[report]` that would hide what a reader must see, or that names what these results lack."""
     report = results.plan.report
-    carried = {judgement.section: "a criterion" for judgement in results.criteria}
-    carried |= {finding.section: "a warning" for finding in results.findings if finding.kind == "warning"}
+    carried = _carried(results) | ({"endpoints": "the results of every endpoint"} if results.endpoints else {})
+    classes = [*dict.fromkeys((*results.classes, *(name for own in results.endpoints for name in own.classes)))]
     for name in report.omit:
         if name in carried:
             raise InputError(
@@ -91,11 +110,9 @@ def check_report(results: Results) -> None:
             f"report.text has commentary for {quoted([name])}, a section that this analysis does not have.",
             f"Move the text. {suggest(name, _available(results))}",
         )
-    used = {name_given_to(label, report.class_names) for label in results.classes}
+    used = {name_given_to(label, report.class_names) for label in classes}
     for label in (label for label, name in report.class_names.items() if name not in used):
-        raise InputError(
-            f"report.class_names names {quoted([label])}, which is not a class.", suggest(label, results.classes)
-        )
+        raise InputError(f"report.class_names names {quoted([label])}, which is not a class.", suggest(label, classes))
 
 
 def is_risk_model(plan: Plan, name: str) -> bool:
@@ -104,9 +121,16 @@ def is_risk_model(plan: Plan, name: str) -> bool:
     return bool(model.probability) and not (plan.profile == "clinical" and model.threshold)
 
 
+def _carried(results: Results) -> dict[str, str]:
+    carried = {judgement.section: "a criterion" for judgement in results.criteria}
+    return carried | {finding.section: "a warning" for finding in results.findings if finding.kind == "warning"}
+
+
 def _available(results: Results) -> list[str]:
     plan = results.plan
     present = {*results.analyses, *_OPENING, *_CLOSING, *_END_MATTER}
+    for endpoint in results.endpoints:
+        present |= {"endpoints", *endpoint.analyses}
     authored = (
         plan.statements.opinion or plan.report.actions or {"summary", "deviations", "conclusion"} & {*plan.report.text}
     )

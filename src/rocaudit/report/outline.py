@@ -16,6 +16,7 @@ class Entry:
     anchor: str
     number: str
     title: str
+    of_endpoint: bool = False
 
 
 @dataclass(frozen=True)
@@ -27,15 +28,17 @@ class Outline:
     def __init__(self) -> None:
         self.tables: list[Entry] = []
         self.figures: list[Entry] = []
+        # The name of the endpoint whose annex is being written.
+        self.endpoint = ""
         self._notes: list[str] = []
         # The measures in the table that is being written, by method.
         self._methods: dict[str, list[str]] = {}
 
     def table(self, title: str) -> Entry:
-        return _next(self.tables, "table", title)
+        return self._next(self.tables, "table", title)
 
     def figure(self, title: str) -> Entry:
-        return _next(self.figures, "figure", title)
+        return self._next(self.figures, "figure", title)
 
     def mark(self, note: str) -> str:
         """The letter of a note beneath the table that is being written."""
@@ -60,7 +63,7 @@ class Outline:
             return "".join(f"Method: {name}." for name in methods)
         return f"Methods: {'; '.join(f'{name} for {listed(measures, 6)}' for name, measures in methods.items())}."
 
-
-def _next(entries: list[Entry], kind: str, title: str) -> Entry:
-    entries.append(Entry(f"{kind}-{len(entries) + 1}", f"{kind.capitalize()} {len(entries) + 1}", title))
-    return entries[-1]
+    def _next(self, entries: list[Entry], kind: str, title: str) -> Entry:
+        number, title = len(entries) + 1, f"{self.endpoint}: {title}" if self.endpoint else title
+        entries.append(Entry(f"{kind}-{number}", f"{kind.capitalize()} {number}", title, bool(self.endpoint)))
+        return entries[-1]

@@ -2,7 +2,8 @@
 
 import math
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from markupsafe import Markup
 
@@ -17,10 +18,22 @@ from rocaudit.report.wording.names import Names
 from rocaudit.text import listed
 
 # Heights are in millimetres, and were measured on the typeset page.
-_PAGE, _FIXED, _CHART, _LINE, _SMALL_LINE, _TABLE, _TABLE_LINE = 249.0, 20.0, 72.0, 5.0, 4.15, 13.5, 4.0
-# Characters in a line of findings.
-_FULL_WIDTH, _BESIDE_CHART = 106, 59
+_PAGE, _FIXED, _CHART, _LINE, _HEADING, _TABLE, _TABLE_LINE = 249.0, 20.0, 73.0, 5.0, 7.5, 13.5, 4.0
 _USE_CHARACTERS, _OPINION_CHARACTERS = 260, 520
+# These only put a table into words, so they are the first to give way.
+_IN_TABLES = ("ranking", "calls", "class_performance", "alerts", "calibrated", "calibration_unclear")
+
+
+@dataclass(frozen=True)
+class _Type:
+    """A size of type for the findings: a line's height, and its characters at full width and beside the chart."""
+
+    line: float
+    full: int
+    narrow: int
+
+
+_BODY, _SMALL = _Type(5.0, 88, 48), _Type(4.15, 106, 59)
 
 
 @dataclass(frozen=True)
@@ -53,55 +66,74 @@ class PageOne:
     strips: list[Strip]
     lights: list[Lights]
     # The figure's name for `draw`, or nothing if there is no room.
-    chart: str
+    chart: str = ""
     # Those that fit. The others open their own sections.
-    findings: list[Finding]
+    findings: tuple[Finding, ...] = ()
     # How many of them stand beside the chart.
-    beside_chart: int
+    beside_chart: int = 0
+    # Whether the findings and cautions are set in the size of a table's caption, to make room.
+    small: bool = False
 
 
 def page_one(results: Results, summary: Summary) -> PageOne:
     plan = results.plan
-    use = excerpt(plan.statements.intended_use or "", _USE_CHARACTERS)
-    opinion = excerpt(plan.report.text.get("summary") or plan.statements.opinion or "", _OPINION_CHARACTERS)
-    lights = _lights(results)
+    page = PageOne(
+        excerpt(plan.statements.intended_use or "", _USE_CHARACTERS),
+        excerpt(plan.report.text.get("summary") or plan.statements.opinion or "", _OPINION_CHARACTERS),
+        [_strip(judgement) for judgement in results.criteria],
+        _lights(results),
+    )
+    room = _PAGE - _height_above_results(page, summary, with_criteria=not results.endpoints)
+    body, small = (_filled(page, results, summary, room, size) for size in (_BODY, _SMALL))
+    needed = [finding for finding in small.findings if finding.code not in _IN_TABLES]
+    return body if body.chart and all(finding in body.findings for finding in needed) else replace(small, small=True)
 
-    taken = _FIXED + 7.2 * _lines(summary.title, 56) + _LINE * _lines(f"{summary.headline} {summary.explanation}", 84)
-    taken += _LINE * sum(_lines(f"Intended use: {text}", 90) for text in (use[0], f"{summary.models}{summary.data}"))
-    taken += 3 + _LINE * _lines(f"The author’s summary: {opinion[0]}", 88) if opinion[0] else 0
-    if summary.criteria:
-        rows = sum(_lines(c.subject, 34) + _lines(c.basis, 38) + _lines(c.note, 115) + 0.28 for c in summary.criteria)
-        taken += _TABLE + 4 + _TABLE_LINE * rows
-    if lights:
-        taken += _TABLE + _TABLE_LINE * sum(max(_lines(r.name, 32), _lines(r.parts, 52)) + 0.28 for r in lights)
-    taken += _height(summary.warnings, _FULL_WIDTH)
 
-    table = _TABLE + 4 + 5.1 * len(summary.measures)
+def _height_above_results(page: PageOne, summary: Summary, with_criteria: bool) -> float:
+    height = _FIXED + 7.2 * _lines(summary.title, 56) + _LINE * _lines(f"{summary.headline} {summary.explanation}", 84)
+    height += _LINE * sum(_lines(f"Intended use: {text}", 86) for text in (page.use[0], summary.models + summary.data))
+    if page.opinion[0]:
+        height += 3 + _LINE * _lines(f"The author’s summary: {page.opinion[0]}", 86)
+    if summary.criteria and with_criteria:
+        lines = sum(_lines(c.subject, 44) + _lines(c.basis, 48) + _lines(c.note, 110) + 0.28 for c in summary.criteria)
+        height += _TABLE + 4 + _TABLE_LINE * lines
+    if page.lights:
+        height += _TABLE + _TABLE_LINE * sum(max(_lines(r.name, 32), _lines(r.parts, 52)) + 0.28 for r in page.lights)
+    return height
+
+
+def _filled(page: PageOne, results: Results, summary: Summary, room: float, size: _Type) -> PageOne:
+    """Every caution stays. The chart comes next, and then as many findings as fit."""
+    room -= _height(summary.warnings, size.line, size.full)
+    if results.endpoints:
+        fits = _TABLE + 8 + 22 + (4.5 + 4.2) * len(results.endpoints) <= room
+        return replace(page, chart="endpoints.across" if fits else "")
+
+    notes = sum(len(estimate.notes) for row in summary.measures for estimate in row.estimates if estimate)
+    named_methods = any(judgement.criterion.method for judgement in results.criteria)
+    table = _TABLE + 4 + 5.1 * len(summary.measures) + (8 if notes else 0) + (10 if named_methods else 0)
     # The main results stand beside the chart if they are narrow, and otherwise above it.
     above, beside = (0.0, table) if len(summary.columns) <= 2 else (table, 0.0)
-    chart = _chart(results) if taken + above + max(_CHART, beside) <= _PAGE else ""
+    chart = _chart(results) if above + max(_CHART, beside) <= room else ""
 
-    def narrow(findings: list[Finding]) -> int:
-        """How many of these fit beside the chart."""
-        fitting = [n for n in range(len(findings) + 1) if beside + _height(findings[:n], _BESIDE_CHART) <= _CHART + 4]
-        return max(fitting, default=0) if chart else 0
+    def beside_chart(findings: Sequence[Finding]) -> int:
+        counts = range(len(findings) + 1) if chart else ()
+        return max(
+            (n for n in counts if beside + _height(findings[:n], size.line, size.narrow) <= _CHART + 6), default=0
+        )
 
-    def height(findings: list[Finding]) -> float:
-        split = narrow(findings)
-        block = max(_CHART if chart else 0, beside + _height(findings[:split], _BESIDE_CHART))
-        return taken + above + block + _height(findings[split:], _FULL_WIDTH)
+    def height(findings: Sequence[Finding]) -> float:
+        split = beside_chart(findings)
+        block = max(_CHART if chart else 0, beside + _height(findings[:split], size.line, size.narrow))
+        return above + block + _height(findings[split:], size.line, size.full, headed=not split)
 
-    kept: list[Finding] = []
+    kept: tuple[Finding, ...] = ()
     for finding in sorted(summary.findings, key=lambda finding: finding.code in _IN_TABLES):
-        with_it = [other for other in summary.findings if other in kept or other is finding]
-        if finding.code != "red_light" and height(with_it) <= _PAGE:
+        with_it = tuple(other for other in summary.findings if other in kept or other is finding)
+        # The table of lights already names each red one.
+        if finding.code != "red_light" and height(with_it) <= room:
             kept = with_it
-    strips = [_strip(judgement) for judgement in results.criteria]
-    return PageOne(use, opinion, strips, lights, chart, kept, narrow(kept))
-
-
-# These only put the table of main results into words, so they are the first to give way.
-_IN_TABLES = ("ranking", "calls", "class_performance", "alerts")
+    return replace(page, chart=chart, findings=kept, beside_chart=beside_chart(kept))
 
 
 def _lines(text: str, per_line: int) -> int:
@@ -109,8 +141,9 @@ def _lines(text: str, per_line: int) -> int:
     return math.ceil((len(text) + len(text.encode())) / 2 / per_line)
 
 
-def _height(findings: list[Finding], per_line: int) -> float:
-    return sum(_SMALL_LINE * _lines(f"{f.text} §10", per_line) + 0.8 for f in findings) + (7.5 if findings else 0)
+def _height(findings: Sequence[Finding], line: float, per_line: int, headed: bool = True) -> float:
+    heading = _HEADING if findings and headed else 0
+    return heading + sum(line * _lines(f"{finding.text} §10", per_line) + 0.8 for finding in findings)
 
 
 def _chart(results: Results) -> str:
@@ -128,16 +161,16 @@ def _lights(results: Results) -> list[Lights]:
     names, by_measure = Names.of(results), defaultdict(list)
     for estimate in results.estimates:
         if estimate.light:
-            by_measure[estimate.metric, estimate.model, estimate.at].append(estimate)
+            by_measure[estimate.endpoint, estimate.metric, estimate.model, estimate.at].append(estimate)
     rows = []
-    for (metric, model, at), estimates in by_measure.items():
+    for (endpoint, metric, model, at), estimates in by_measure.items():
         parts = [estimate for estimate in estimates if estimate.subset]
         red, amber = ([names.subset(e.subset) for e in parts if e.light == colour] for colour in ("red", "amber"))
         green = len(parts) - len(red) - len(amber)
         words = [f"Red: {listed(red, len(red))}."] if red else []
         words += [f"Amber: {listed(amber)}."] if amber else []
         words += [f"Green: {green}{' others' if words else ''}."] if green else []
-        name = ", ".join(filter(None, (catalogue.metric(metric).name, model, names.where(at))))
+        name = ", ".join(filter(None, (endpoint, catalogue.metric(metric).name, model, names.where(at))))
         rows.append(
             Lights(
                 name,

@@ -1,19 +1,18 @@
 """The one summary of a report. Page one, both forms of the email and the terminal all show this."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from rocaudit.model.estimate import Estimate
-from rocaudit.model.index import Index
-from rocaudit.model.judgement import Verdict
-from rocaudit.model.keys import At, at
+from rocaudit.model.judgement import Judgement, Verdict
 from rocaudit.model.messages import Finding
 from rocaudit.model.results import Results
 from rocaudit.plan import Model, Plan
 from rocaudit.report import numbers
-from rocaudit.report.layout import is_risk_model
+from rocaudit.report.endpoints import endpoint_table, warnings_in_brief
+from rocaudit.report.main_results import main_results
 from rocaudit.report.wording.criteria import CriterionText, criterion_text, verdict_text
-from rocaudit.report.wording.names import Names
+from rocaudit.report.wording.names import Names, counted
 from rocaudit.report.wording.notes import notes_text
 from rocaudit.text import listed, one_line
 
@@ -22,7 +21,7 @@ MOST_MODELS = 4
 
 @dataclass(frozen=True)
 class Measure:
-    """A row of the main results, with an entry for each model."""
+    """A row of the main results, with an entry for each column."""
 
     name: str
     estimates: list[Estimate | None]
@@ -39,7 +38,7 @@ class Summary:
     headline: str
     explanation: str
     criteria: list[CriterionText]
-    # The headings of the main results: the first few models, each with its rule.
+    # The headings of the main results: the first few models, each with its rule. With endpoints, the measures.
     columns: list[str]
     measures: list[Measure]
     findings: list[Finding]
@@ -48,34 +47,53 @@ class Summary:
 
 def summarise(results: Results) -> Summary:
     plan, names = results.plan, Names.of(results)
-    by_model = [_main_results(results.index, plan, model) for model in plan.models[:MOST_MODELS]]
-    metrics = dict.fromkeys(metric for found in by_model for metric in found)
+    style, models = plan.style, [*plan.models, *(model for endpoint in plan.endpoints for model in endpoint.models)]
+    findings, warnings = ([f for f in results.findings if f.kind == kind] for kind in ("result", "warning"))
+    criteria = [_criterion(results, judgement) for judgement in results.criteria]
+    if results.endpoints:
+        metrics, rows = endpoint_table(results)
+        columns = [measure_name(metric, plan, names) for metric in metrics]
+        measures = [Measure(row.name, [estimate for estimate, _ in row.cells]) for row in rows]
+        # Each endpoint's own findings open its annex.
+        findings, warnings = [], warnings_in_brief(results)
+    else:
+        by_model = [main_results(results, model) for model in plan.models[:MOST_MODELS]]
+        columns = [_column(m, list(found.values()), names) for m, found in zip(plan.models, by_model, strict=False)]
+        metrics = list(dict.fromkeys(metric for found in by_model for metric in found))
+        measures = [_measure(metric, [found.get(metric) for found in by_model], results) for metric in metrics]
     return Summary(
         plan.title,
-        " · ".join(
-            filter(None, (plan.style.organisation, results.document_id, results.date, plan.style.confidentiality))
-        ),
-        listed((f"{m.name} ({m.version})" if m.version else m.name for m in plan.models), MOST_MODELS + 1),
+        " · ".join(filter(None, (style.organisation, results.document_id, results.date, style.confidentiality))),
+        listed((f"{m.name} ({m.version})" if m.version else m.name for m in models), MOST_MODELS + 1),
         _data(results, names),
         results.verdict,
         *verdict_text(results.criteria),
-        [criterion_text(judgement, names) for judgement in results.criteria],
-        [_column(model, list(found.values()), names) for model, found in zip(plan.models, by_model, strict=False)],
-        [Measure(_measure_name(metric, plan, names), [found.get(metric) for found in by_model]) for metric in metrics],
-        [finding for finding in results.findings if finding.kind == "result"],
-        [finding for finding in results.findings if finding.kind == "warning"],
+        criteria,
+        columns,
+        measures,
+        findings,
+        warnings,
     )
+
+
+def _measure(metric: str, estimates: list[Estimate | None], results: Results) -> Measure:
+    name = measure_name(metric, results.plan, Names.of(results))
+    if metric == "net_benefit":
+        threshold = next(estimate.at[0][1] for estimate in estimates if estimate)
+        name += f" at {numbers.share(float(threshold or 0))}"
+    return Measure(name, estimates)
+
+
+def _criterion(results: Results, judgement: Judgement) -> CriterionText:
+    endpoint = judgement.estimate.endpoint
+    text = criterion_text(judgement, Names.of(results.of_endpoint(endpoint)))
+    return replace(text, subject=f"{endpoint}: {text.subject}") if endpoint else text
 
 
 def plain_lines(results: Results, brief: bool = False) -> Iterator[str]:
     """The summary as lists, since a table does not survive a proportional font. `brief` is for the terminal."""
     summary, names = summarise(results), Names.of(results)
-    main = [
-        f"{names.subject(e.key)}{' (exploratory)' if e.exploratory else ''}: {numbers.shown(e)}. {notes_text(e.notes, names)}"
-        for measure in summary.measures
-        for e in measure.estimates
-        if e and not brief
-    ]
+    main = [_in_a_line(e, names) for measure in summary.measures for e in measure.estimates if e and not brief]
     verdict = f"{summary.headline}. {summary.explanation}"
     lines = [] if brief else [summary.title, summary.imprint, f"Data: {summary.data}", "", verdict]
     for title, items in (
@@ -88,61 +106,42 @@ def plain_lines(results: Results, brief: bool = False) -> Iterator[str]:
     return map(one_line, [*lines, verdict] if brief and summary.criteria else lines)
 
 
+def _in_a_line(estimate: Estimate, names: Names) -> str:
+    subject = ": ".join(filter(None, (estimate.endpoint, names.subject(estimate.key))))
+    exploratory = " (exploratory)" if estimate.exploratory else ""
+    return f"{subject}{exploratory}: {numbers.shown(estimate)}. {notes_text(estimate.notes, names)}"
+
+
 def _data(results: Results, names: Names) -> str:
     account, source = results.rows, results.inputs["data"]
-    text = names.counted(account.analysed)
-    if account.clusters_analysed:
+    # Each endpoint analyses its own share of the rows that were read.
+    size, clusters = (
+        (account.read, account.clusters_read) if results.endpoints else (account.analysed, account.clusters_analysed)
+    )
+    text = names.counted(size)
+    if clusters:
         named = "" if results.plan.report.cluster_name else f" ({results.plan.data.cluster})"
-        text += f" in {names.counted_clusters(account.clusters_analysed)}{named}"
+        text += f" in {names.counted_clusters(clusters)}{named}"
     if results.plan.data.file:
         text += f" from {source.name}"
     if results.plan.data.weight:
         text += ", weighted"
+    if results.endpoints:
+        return f"{text}, read for {counted(len(results.endpoints), 'endpoint')}."
     if not results.binary:
         return f"{text}, in {len(results.classes)} classes."
     positive = results.classes[1]
     text += f": {names.members(positive, account.analysed_by_class[positive])}"
-    if (clusters := results.index.find("positive_clusters")) and clusters.value:
-        text += f", in {names.counted_clusters(clusters.value)}"
+    if (affected := results.index.find("positive_clusters")) and affected.value:
+        text += f", in {names.counted_clusters(affected.value)}"
     return f"{text}."
-
-
-def _main_results(index: Index, plan: Plan, model: Model) -> dict[str, Estimate]:
-    """What this kind of reader looks at first, as far as the model has it."""
-    wanted: dict[str, At] = {}
-    if plan.data.positive is None:
-        wanted = dict.fromkeys((*plan.leading_metrics, "auc_hand_till"), ())
-    else:
-        rule = index.select("alert_rate" if plan.fraud else "tp", model=model.name, subset=())[0]
-        if plan.fraud:
-            wanted = dict.fromkeys(("alert_rate", "ppv", "sensitivity", "value_detected"), rule.at) | {"auc": ()}
-        elif plan.profile == "credit" and model.score:
-            wanted = dict.fromkeys(("auc", "gini", "ks"), ())
-        else:
-            rates = dict.fromkeys(("sensitivity", "specificity"), rule.at)
-            wanted = rates | {"auc": ()} if plan.profile == "clinical" else {"auc": (), **rates}
-        if is_risk_model(plan, model.name) and plan.profile != "credit" and not plan.fraud:
-            wanted |= {
-                "observed_over_expected": (),
-                "calibration_slope": (),
-                "net_benefit": _decided_at(index, plan, model),
-            }
-    found = {metric: index.find(metric, model.name, at=where) for metric, where in wanted.items()}
-    return {metric: estimate for metric, estimate in found.items() if estimate and estimate.value is not None}
-
-
-def _decided_at(index: Index, plan: Plan, model: Model) -> At:
-    """The model's own threshold if net benefit is given there, and otherwise the one nearest the prevalence."""
-    listed_ones, prevalence = plan.analysis.decision_thresholds, index.get("prevalence").value or 0
-    own = [threshold for threshold in model.threshold[:1] if threshold in listed_ones]
-    return at(threshold=min(own or listed_ones or [0.0], key=lambda threshold: abs(threshold - prevalence)))
 
 
 def _column(model: Model, estimates: list[Estimate], names: Names) -> str:
     read = next((estimate for estimate in estimates if estimate.at and estimate.metric != "net_benefit"), None)
-    return names.rule(read) if read else model.name
+    return names.rule(read).replace("threshold ", f"threshold{numbers.NO_BREAK}") if read else model.name
 
 
-def _measure_name(metric: str, plan: Plan, names: Names) -> str:
+def measure_name(metric: str, plan: Plan, names: Names) -> str:
     in_fraud = {"ppv": "Precision", "sensitivity": "Recall"} if plan.fraud else {}
     return in_fraud.get(metric, names.metric(metric).name)

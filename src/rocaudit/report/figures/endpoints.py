@@ -1,0 +1,21 @@
+"""The forest plot across the endpoints."""
+
+from matplotlib.figure import Figure
+
+from rocaudit.model.results import Results
+from rocaudit.report.drawing.forest import Panel, Row, forest
+from rocaudit.report.endpoints import endpoint_table
+from rocaudit.report.wording.names import Names
+
+
+def across(results: Results) -> Figure:
+    """A panel for each measure of the table that it follows, with each criterion's goal."""
+    metrics, table = endpoint_table(results)
+    rows = [
+        Row(
+            row.name,
+            [estimate for estimate, _ in row.cells],
+        )
+        for row in table
+    ]
+    return forest(rows, [Panel(Names.of(results).metric(metric).name) for metric in metrics], numbered=False)
