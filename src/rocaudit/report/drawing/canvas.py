@@ -4,7 +4,8 @@ import io
 import re
 import threading
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -95,12 +96,18 @@ def fraction(figure: Figure, x: float, y: float) -> tuple[float, float]:
     return x / _MM_PER_INCH / figure.get_figwidth(), y / _MM_PER_INCH / figure.get_figheight()
 
 
-def picture(draw: Callable[[], Figure]) -> Picture:
+@contextmanager
+def house_look() -> Iterator[None]:
     """Draw under the house look alone, whatever the user's matplotlibrc says."""
     defaults = {key: value for key, value in mpl.rcParamsDefault.items() if not key.startswith("backend")}
     with _DRAWING, mpl.rc_context(defaults | _LOOK), warnings.catch_warnings():
         # Text stays text in the SVG, so the reader's or the PDF's fonts supply other scripts.
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        yield
+
+
+def picture(draw: Callable[[], Figure]) -> Picture:
+    with house_look():
         figure = draw()
         # STIX's own line height is set for tall mathematics.
         for label in figure.findobj(lambda artist: isinstance(artist, Text) and "\n" in artist.get_text()):

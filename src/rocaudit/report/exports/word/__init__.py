@@ -1,0 +1,1 @@
+"""report.docx, through python-docx."""
