@@ -1,7 +1,7 @@
 """The plan's `[credit]` and `[fraud]` tables."""
 
 from collections import Counter
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -24,8 +24,8 @@ class PValueLimits(Table):
             raise ValueError("red must be below amber, such as { amber = 0.05, red = 0.01 }")
         return self
 
-    def light(self, p_value: float) -> str:
-        return "Red" if p_value < self.red else "Amber" if p_value < self.amber else "Green"
+    def light(self, p_value: float) -> Literal["green", "amber", "red"]:
+        return "red" if p_value < self.red else "amber" if p_value < self.amber else "green"
 
 
 class PsiLimits(Table):
@@ -40,8 +40,8 @@ class PsiLimits(Table):
             raise ValueError("red must be above amber, such as { amber = 0.10, red = 0.25 }")
         return self
 
-    def light(self, psi: float) -> str:
-        return "Red" if psi > self.red else "Amber" if psi > self.amber else "Green"
+    def light(self, psi: float) -> Literal["green", "amber", "red"]:
+        return "red" if psi > self.red else "amber" if psi > self.amber else "green"
 
 
 class TrafficLights(Table):
@@ -81,6 +81,18 @@ class Credit(Table):
         if repeated := [name for name, uses in Counter((*self.grades, *self.exits)).items() if uses > 1]:
             raise ValueError(f"{quoted(repeated)} is listed twice among grades and exits. List each once")
         return self
+
+    @property
+    def psi_limits(self) -> PsiLimits:
+        """The plan's own, or else the conventional PSIs above which a shift is moderate and large."""
+        return (self.traffic_lights and self.traffic_lights.psi) or PsiLimits(amber=0.1, red=0.25)
+
+    @property
+    def initial_ranking(self) -> dict[str, float]:
+        """The figures that were recorded at development, by their metrics."""
+        gini = None if self.initial_auc is None else 2 * self.initial_auc - 1
+        figures = {"auc_initial": self.initial_auc, "gini_initial": gini, "ks_initial": self.initial_ks}
+        return {metric: value for metric, value in figures.items() if value is not None}
 
 
 class Fraud(Table):

@@ -1,6 +1,28 @@
 """The analyses for credit and fraud. Those that need only a period or a baseline run in any profile."""
 
 from rocaudit.analysis.analysis import Analysis
+from rocaudit.analysis.credit import (
+    alerts,
+    backtest,
+    concentration,
+    development,
+    gains,
+    migration,
+    portfolio,
+    stability,
+    trends,
+)
 
-ANALYSES: tuple[Analysis, ...] = ()
-FOR_MANY_CLASSES: tuple[Analysis, ...] = ()
+_TRENDS = Analysis("trends", trends.analyse, lambda study: study.plan.data.period)
+
+ANALYSES = (
+    Analysis("gains", gains.analyse, gains.applies),
+    Analysis("alerts", alerts.analyse, lambda study: study.plan.fraud),
+    Analysis("backtest", backtest.analyse, portfolio.is_about_defaults),
+    Analysis("development", development.analyse, development.applies),
+    Analysis("stability", stability.analyse, lambda study: study.baseline),
+    Analysis("concentration", concentration.analyse, lambda study: study.plan.credit.grade),
+    Analysis("migration", migration.analyse, lambda study: study.plan.credit.end_grade),
+    _TRENDS,
+)
+FOR_MANY_CLASSES = (_TRENDS,)

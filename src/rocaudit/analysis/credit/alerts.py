@@ -2,83 +2,61 @@
 
 from dataclasses import replace
 
-from rocaudit import formats
+from rocaudit.analysis.store import Store
+from rocaudit.analysis.study import Rule, Study
+from rocaudit.array_types import Floats
 from rocaudit.model.estimate import Estimate
+from rocaudit.model.keys import at
 from rocaudit.plan import Model
-from rocaudit.sections.credit import portfolio
-from rocaudit.sections.section import Part, Section
+from rocaudit.stats.credit.disclosure import ShareGuard
 from rocaudit.stats.roc.gains import value_detected, value_within_budget
 from rocaudit.stats.roc.operating_points import OperatingPoint
-from rocaudit.study import Rule, Study
 
-# The classification section gives these at every rule but a budget's.
-_IN_CLASSIFICATION = ("sensitivity", "ppv")
+MEASURES = ("alert_rate", "ppv", "sensitivity")
 
 
-def compute(study: Study) -> Part:
-    part = Part(details={"rules": []})
-    for model in study.plan.models:
-        cuts = _budgets(study, model)
-        budgeted = [_budget_rule(study, model, at, cut) for at, cut in cuts.items()]
-        rules = [rule for rule in study.rules(model) if not (rule.exploratory and budgeted)] + budgeted
-        for rule in rules:
-            found = _measures(study, rule, cuts.get(rule.at))
-            for metric, estimates in found.items():
-                if rule in budgeted or metric not in _IN_CLASSIFICATION:
-                    part.add(estimates, **rule.tags)
-            if rule in budgeted:
-                part.add(rule.threshold_estimate)
-            part.details["rules"].append(rule.tags)
-            if model is study.plan.models[0] and rule is rules[0] and not rule.exploratory:
-                _describe(part, rule, {key: estimates[0] for key, estimates in found.items()})
-    return part
+def analyse(study: Study, store: Store) -> None:
+    column = study.plan.fraud and study.plan.fraud.amount
+    amounts = study.sample.numbers[column] * study.positive if column else None
+    guard = None if amounts is None else ShareGuard(amounts, study.design)
+    rules = [pair for model in study.plan.models for pair in _rules(study, model)]
+    for position, (rule, cut) in enumerate(rules):
+        found = _measures(study, rule, cut)
+        if guard and amounts is not None:
+            found.append(guard.checked(_value(study, rule, cut, amounts), rule.calls(study.sample)))
+        # Except within a budget, precision and recall are stored with the classification.
+        store.add((e for e in found if cut or e.metric not in ("ppv", "sensitivity")), **rule.tags)
+        if cut:
+            store.add(rule.threshold_estimate)
+        if position == 0 and not rule.exploratory and found[0].value is not None:
+            known = (e for e in found if e.primary and e.value is not None)
+            store.conclude("alerts", *(e.with_(**rule.tags) for e in known))
 
 
-def _budgets(study: Study, model: Model) -> dict[str, OperatingPoint]:
+def _rules(study: Study, model: Model) -> list[tuple[Rule, OperatingPoint | None]]:
+    """The model's own rules, and one for each budget with its cut. Budgets take the place of Youden's point."""
     budgets = study.plan.fraud.alert_budgets if study.plan.fraud and model.score else ()
-    return {
-        f"alert_budget={formats.spelled(budget)}": OperatingPoint(
-            study.rankings[model.name], "alert_rate", budget, study.level
-        )
-        for budget in budgets
-    }
+    rules: list[tuple[Rule, OperatingPoint | None]] = [
+        (rule, None) for rule in study.rules(model) if not (rule.exploratory and budgets)
+    ]
+    for budget in dict.fromkeys(budgets):
+        cut = OperatingPoint(study.rankings[model.name], "alert_rate", budget, study.level)
+        # A budget is pre-specified and its threshold is found without the labels, so it is not exploratory,
+        # unless the sampling makes a share of these rows no share of the population.
+        rule = study.chosen_rule(model, at(alert_budget=budget), cut.point)
+        rules.append((replace(rule, exploratory=bool(study.why_no_prevalence)), cut))
+    return rules
 
 
-def _budget_rule(study: Study, model: Model, at: str, cut: OperatingPoint) -> Rule:
-    """The budget is pre-specified and its threshold is found without the labels, so it is not exploratory."""
-    # Without weights, a share of a case-control sample is no share of the population.
-    return replace(study.chosen_rule(model, at, cut.point), exploratory=bool(study.prevalence_obstacle))
+def _measures(study: Study, rule: Rule, cut: OperatingPoint | None) -> list[Estimate]:
+    confusion, found = cut.table if cut else study.confusion(rule), []
+    for metric in MEASURES:
+        estimates = study.measure(confusion, metric)
+        found += [cut.measure(metric)] if cut and estimates[0].value is not None else rule.reported(estimates)
+    return found
 
 
-def _measures(study: Study, rule: Rule, cut: OperatingPoint | None) -> dict[str, list[Estimate]]:
-    confusion = cut.table if cut else study.confusion(rule)
-    found = {metric: portfolio.measure(study, confusion, metric) for metric in ("alert_rate", "ppv", "sensitivity")}
+def _value(study: Study, rule: Rule, cut: OperatingPoint | None, amounts: Floats) -> Estimate:
     if cut:
-        found |= {metric: [cut.measure(metric)] for metric in found if found[metric][0].value is not None}
-    if column := study.plan.fraud and study.plan.fraud.amount:
-        amounts = study.sample.numbers[column] * study.positive
-        found["value_detected"] = [
-            value_within_budget(cut, amounts)
-            if cut
-            else value_detected(rule.calls(study.sample), amounts, study.design, study.level)
-        ]
-    return {metric: rule.reported(estimates) for metric, estimates in found.items()}
-
-
-def _describe(part: Part, rule: Rule, found: dict[str, Estimate]) -> None:
-    if found["alert_rate"].value is None:
-        return
-    shown = {metric: formats.shown(estimate).value for metric, estimate in found.items() if estimate.value is not None}
-    text = (
-        f"At {formats.where(rule.at)}, " * bool(rule.at) + f"{rule.model.name} alerts on {shown['alert_rate']} of cases"
-    )
-    clauses = {
-        "ppv": "a precision of {}",
-        "sensitivity": "a recall of {}",
-        "value_detected": "{} of the value detected",
-    }
-    results = [clause.format(shown[metric]) for metric, clause in clauses.items() if metric in shown]
-    part.conclude(f"{text}, with {formats.listed(results)}." if results else f"{text}.")
-
-
-SECTION = Section("alerts", "Alerts", compute, lambda study: study.binary and study.plan.fraud is not None)
+        return value_within_budget(cut, amounts)
+    return rule.reported([value_detected(rule.calls(study.sample), amounts, study.design, study.level)])[0]

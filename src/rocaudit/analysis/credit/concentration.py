@@ -5,10 +5,12 @@ import math
 import numpy as np
 from scipy import special
 
+from rocaudit.analysis.credit import portfolio
+from rocaudit.analysis.credit.lights import add_with_lights
+from rocaudit.analysis.credit.scale import Scale, scale_of_population
+from rocaudit.analysis.store import Store
+from rocaudit.analysis.study import Study
 from rocaudit.model.estimate import Estimate
-from rocaudit.sections.credit import lights, portfolio
-from rocaudit.sections.credit.scale import Scale, scale_of_population
-from rocaudit.sections.section import Part, Section
 from rocaudit.stats.credit.stability import (
     Spread,
     coefficient_of_variation,
@@ -17,48 +19,35 @@ from rocaudit.stats.credit.stability import (
     herfindahl,
 )
 from rocaudit.stats.distributions import with_holm
-from rocaudit.stats.multiplicity import confirmed
-from rocaudit.study import Study
-
-_NO_INITIAL = "No test: it needs a baseline with grades, or credit.initial_cv."
 
 
-def compute(study: Study) -> Part:
+def analyse(study: Study, store: Store) -> None:
     scale = scale_of_population(study).without_default_grades()
-    grades = len(scale.names)
+    grades, significance = len(scale.names), portfolio.significance(study)
     then = _at_development(study, scale)
     initial = coefficient_of_variation(then.masses) if isinstance(then, Spread) else then
-    part = Part(details={"grades": grades, "periods": []})
+    found, rises = [Estimate("n_grades", value=grades)], []
     if initial is not None:
-        part.add(
-            [
-                portfolio.over_grades("concentration_cv_initial", initial),
-                portfolio.over_grades("herfindahl_initial", herfindahl(initial, grades)),
-            ]
-        )
-    powerless = initial is not None and _lowest_p(initial, grades) >= portfolio.significance(study)
+        found.append(portfolio.over_grades("concentration_cv_initial", initial))
+        found.append(portfolio.over_grades("herfindahl_initial", herfindahl(initial, grades)))
+    powerless = initial is not None and _lowest_p(initial, grades) >= significance
 
-    rows, rises = portfolio.performing(portfolio.narrowed(portfolio.population(study), scale.column)), []
-    for period, cohort in portfolio.cohorts(rows):
+    for cohort in portfolio.cohorts(
+        portfolio.performing(portfolio.narrowed(portfolio.population(study), scale.column))
+    ):
         spread = scale.spread(cohort.sample.factors[scale.column], cohort.design)
         cv = coefficient_of_variation(spread.masses)
         index = portfolio.untested(_tested_index(cv, initial, grades), portfolio.recurrence(cohort))
-        if powerless and not index.note:
-            index = index.with_(
-                note=f"No spread over these grades could give a p-value below {portfolio.significance(study):g}."
-            )
-        part.add([portfolio.over_grades("concentration_cv", cv), index], subset=cohort.subset)
+        if powerless and index.p_value is not None:
+            index = index.noted("cannot_reject", significance=significance)
+        index = index.with_(subset=cohort.subset)
+        found += [portfolio.over_grades("concentration_cv", cv).with_(subset=cohort.subset), index]
         if then is not None:
-            rises.append(concentration_rise(index, spread, then).with_(subset=cohort.subset))
-        if period:
-            part.details["periods"].append({"name": period, "subset": cohort.subset})
-    if risen := [test.subset for test in part.add(with_holm(rises)) if confirmed(test, study.level)]:
-        text = f"Borrowers crowd into fewer grades than at development, in {portfolio.places(study, risen)}."
-        part.warn(text, "concentration_risen")
-    lights.with_lights(part, study)
-    if powerless:  # A test that cannot fail earns no green light.
-        part.details["lights"] = {key: light for key, light in part.details["lights"].items() if light != "Green"}
-    return part
+            rises.append(concentration_rise(index, spread, then))
+    rises = with_holm(rises)
+    add_with_lights(study, store, [*found, *rises])
+    if risen := portfolio.confirmed_among(rises, study):
+        store.warn("concentration_risen", *risen)
 
 
 def _at_development(study: Study, scale: Scale) -> Spread | float | None:
@@ -74,9 +63,9 @@ def _tested_index(cv: float, initial: float | None, grades: int) -> Estimate:
     if index.value is None:
         return index
     if initial is None:
-        return index.with_(note=_NO_INITIAL)
+        return index.noted("no_initial_cv")
     if cv == 0:
-        return index.with_(p_value=1, note="The spread is exactly even, so concentration cannot have risen.")
+        return index.with_(p_value=1).noted("exactly_even")
     statistic = concentration_z(cv, initial, grades)
     return index.with_(statistic=statistic, p_value=float(special.ndtr(-statistic)))
 
@@ -87,6 +76,3 @@ def _lowest_p(initial: float, grades: int) -> float:
         return 1.0
     possible = np.linspace(0, math.sqrt(grades - 1), 2001)[1:]
     return float(special.ndtr(-max(concentration_z(cv, initial, grades) for cv in possible)))
-
-
-SECTION = Section("concentration", "Concentration", compute, lambda study: bool(study.plan.credit.grade))

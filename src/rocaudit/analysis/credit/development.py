@@ -4,32 +4,39 @@ import math
 
 from scipy import special
 
-from rocaudit import formats
+from rocaudit.analysis.credit import portfolio
+from rocaudit.analysis.credit.lights import add_with_lights
+from rocaudit.analysis.credit.scale import Scale, scale_of
+from rocaudit.analysis.store import Store
+from rocaudit.analysis.study import Study
 from rocaudit.data.sample import PERIOD
 from rocaudit.model.estimate import Estimate
-from rocaudit.sections.credit import lights, portfolio
-from rocaudit.sections.credit.scale import Scale, scale_of
-from rocaudit.sections.section import Part, Section
-from rocaudit.stats.roc.auc import ONE_CLASS, Auc
-from rocaudit.study import Study
+from rocaudit.stats.roc.auc import Auc
 
 
-def compute(study: Study) -> Part:
+def applies(study: Study) -> bool:
+    credit = study.plan.credit
+    recorded = credit.initial_auc is not None or credit.initial_ks is not None
+    return bool(credit.grade or (recorded and study.scored))
+
+
+def analyse(study: Study, store: Store) -> None:
     credit = study.plan.credit
     scale = scale_of(study) if credit.grade else None
     model = "" if scale else study.scored[0].name
-    part = Part(details={"model": model, "periods": [], "ordered_by": scale and scale.ordered_by})
     # The score's own measures are of all rows, so with PDs those of the performing rows get names of their own.
     has_pds = portfolio.is_about_defaults(study) and portfolio.pd_column(study)
-    prefix = part.details["prefix"] = "grade_" if scale else "performing_" if has_pds else ""
+    prefix = "grade_" if scale else "performing_" if has_pds else ""
+    store.add(Estimate(metric, model, value=value) for metric, value in credit.initial_ranking.items())
     rows = portfolio.performing(portfolio.narrowed(study, scale.column) if scale else study)
-    for period, cohort in portfolio.cohorts(rows):
-        found = part.add(_estimates(cohort, scale, prefix), model=model, subset=cohort.subset)
-        if period:
-            part.details["periods"].append({"name": period, "subset": cohort.subset})
-        elif change := next((e for e in found if e.metric == "auc_change" and e.value is not None), None):
-            _describe(part, study, change)
-    return lights.with_lights(part, study)
+    found = [
+        estimate.with_(model=model, subset=cohort.subset)
+        for cohort in portfolio.cohorts(rows)
+        for estimate in _estimates(cohort, scale, prefix)
+    ]
+    add_with_lights(study, store, found)
+    if (change := store.find("auc_change", model)) and change.value is not None:
+        _conclude(study, store, store.get("auc_initial", model), change)
 
 
 def _estimates(cohort: Study, scale: Scale | None, prefix: str) -> list[Estimate]:
@@ -37,25 +44,23 @@ def _estimates(cohort: Study, scale: Scale | None, prefix: str) -> list[Estimate
     credit = cohort.plan.credit
     auc = None
     if scale and not scale.ordered_by:
-        current, ks = (Estimate(metric, note=scale.order_obstacle) for metric in ("grade_auc", "grade_ks"))
+        aucs, ks = [Estimate("grade_auc", notes=scale.why_unordered)], Estimate("grade_ks", notes=scale.why_unordered)
     else:
         ranking = scale.ranking(cohort) if scale else cohort.rankings[cohort.scored[0].name]
         auc = Auc.of(ranking) if scale else cohort.paired.aucs[0]
-        current = auc.primary(cohort.level).with_(metric=f"{prefix}auc")
-        ks = (
-            Estimate(f"{prefix}ks", value=ranking.ks)
-            if ranking.has_both_classes
-            else Estimate(f"{prefix}ks", note=ONE_CLASS)
-        )
+        aucs = [estimate.with_(metric=f"{prefix}auc") for estimate in auc.closed_forms(cohort.level)]
+        ks = Estimate(f"{prefix}ks")
+        ks = ks.with_(value=ranking.ks) if ranking.has_both_classes else ks.noted("one_class")
 
-    estimates = [current, current.rescaled(f"{prefix}gini", 2, -1), ks] if prefix else []
+    estimates = [*aucs, aucs[0].rescaled(f"{prefix}gini", 2, -1), ks] if prefix else []
     if credit.initial_auc is not None:
-        change = current.rescaled("auc_change", 1, -credit.initial_auc).with_(method="initial_auc")
-        if auc and auc.obstacle:
-            change = change.with_(note=change.note or "No test: the AUC’s variance is zero, or rests on too few cases.")
-        elif auc:
+        change = aucs[0].rescaled("auc_change", 1, -credit.initial_auc).with_(method="initial_auc")
+        if auc and not auc.why_no_variance:
+            # The ECB's (2019) statistic S, which takes the initial AUC as known.
             statistic = (credit.initial_auc - auc.value) / math.sqrt(auc.variance)
             change = change.with_(statistic=statistic, p_value=float(special.ndtr(-statistic)))
+        elif not change.notes:
+            change = change.noted("auc_has_no_variance")
         change = portfolio.untested(change, portfolio.recurrence(cohort))
         estimates += [change, change.rescaled("gini_change", 2)]
     if credit.initial_ks is not None:
@@ -63,24 +68,12 @@ def _estimates(cohort: Study, scale: Scale | None, prefix: str) -> list[Estimate
     return estimates
 
 
-def _describe(part: Part, study: Study, change: Estimate) -> None:
-    initial = study.plan.credit.initial_auc or 0
-    now = formats.number(initial + (change.value or 0))
-    text = f"The AUC of {change.model or 'the grades'} is {now}, against {formats.number(initial)} at development"
+def _conclude(study: Study, store: Store, initial: Estimate, change: Estimate) -> None:
     several_periods = PERIOD in study.sample.factors and len(study.sample.factors[PERIOD].levels) > 1
     if portfolio.rejects(change, study):
-        part.conclude(f"{text}: it has fallen ({formats.p_equals(change.p_value)}).", "auc_fallen")
+        store.conclude("auc_fallen", initial, change)
     elif change.p_value is None or several_periods:
         # An AUC over many periods can hide a fall in the latest, so it earns no reassurance.
-        part.conclude(f"{text}{', taking all periods together' if several_periods else ''}.", "auc_change")
+        store.conclude("auc_change", initial, change, pooled=several_periods)
     else:
-        part.conclude(f"{text}: no evidence of a fall ({formats.p_equals(change.p_value)}).", "auc_not_fallen")
-
-
-def applies(study: Study) -> bool:
-    credit = study.plan.credit
-    recorded = credit.initial_auc is not None or credit.initial_ks is not None
-    return study.binary and bool(credit.grade or (recorded and study.scored))
-
-
-SECTION = Section("development", "Ranking against development", compute, applies)
+        store.conclude("auc_not_fallen", initial, change)

@@ -1,19 +1,20 @@
 """The PSI of grades and scores against a reference sample, for all rows and for each period alike."""
 
-from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
-from rocaudit import formats
+from rocaudit.analysis.credit import portfolio
+from rocaudit.analysis.credit.lights import add_with_lights
+from rocaudit.analysis.credit.scale import Scale, scale_of_population
+from rocaudit.analysis.store import Store
+from rocaudit.analysis.study import Study
 from rocaudit.array_types import Floats
 from rocaudit.model.estimate import Estimate
-from rocaudit.sections.credit import portfolio
-from rocaudit.sections.credit.scale import Scale, scale_of_population
-from rocaudit.sections.section import Part
+from rocaudit.model.messages import Notes, note
 from rocaudit.stats.credit.stability import (
-    MODERATE_PSI,
     Spread,
     adjusted_shifts,
     binned,
@@ -23,10 +24,8 @@ from rocaudit.stats.credit.stability import (
     shift_test,
 )
 from rocaudit.stats.design import Design
-from rocaudit.study import Study
 
-NO_GRADES = "Not estimable: the baseline has no column of grades."
-_CASE_CONTROL = "Case-control sampling distorts the shares."
+_NO_GRADES = note("baseline_has_no_grades")
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,18 +36,18 @@ class Reference:
     spread: Spread
     scale: Scale | None = None
     edges: Floats | None = None
-    obstacle: str = ""
-    note: str = ""
+    # The code of a note, if the reference sample allows no test.
+    why_no_test: str = ""
+    notes: Notes = ()
 
     @classmethod
-    def of_score(cls, model: str, score: Floats, design: Design, obstacle: str) -> Self:
-        missing, note = np.isnan(score), ""
-        if missing.any():
-            lacking = formats.counted(design.observations(missing), "row")
-            note = f"The reference sample has {lacking} without this score, left out."
+    def of_score(cls, model: str, score: Floats, design: Design, why_no_test: str) -> Self:
+        missing = np.isnan(score)
+        notes = note("reference_lacks_scores", size=design.observations(missing)) if missing.any() else ()
+        if notes:
             score, design = score[~missing], design.take(~missing)
         edges = decile_edges(score, design)
-        return cls(model, binned(score, edges, design), edges=edges, obstacle=obstacle, note=note)
+        return cls(model, binned(score, edges, design), edges=edges, why_no_test=why_no_test, notes=notes)
 
     @property
     def metric(self) -> str:
@@ -70,27 +69,26 @@ class Reference:
 
     def _psi(self, view: Study, current: Spread) -> Estimate:
         found = psi(self.metric, current, self.spread).with_(model=self.model, subset=view.subset)
-        if self.note == NO_GRADES:
-            return found.with_(note=NO_GRADES)
-        found = portfolio.untested(found, self.obstacle or portfolio.obstacle_to_tests(view))
-        distorted = view.plan.data.sampling == "case_control" and view.design.weight is None
-        return found.with_(note=" ".join(filter(None, (found.note, self.note, _CASE_CONTROL * distorted))))
+        if self.notes == _NO_GRADES:
+            return found.with_(notes=_NO_GRADES)
+        found = portfolio.untested(found, self.why_no_test or portfolio.why_no_test(view))
+        return found.with_(notes=found.notes + self.notes).noted("shares_distorted" if view.mix_is_fixed else "")
 
 
 def from_baseline(study: Study) -> list[Reference]:
     baseline = study.baseline
     assert baseline
-    obstacle = "" if baseline.design.weight is None else portfolio.DEPENDENT
+    why_no_test = "" if baseline.design.weight is None else "needs_independent_rows"
     references = []
     if study.plan.credit.grade:
         scale = scale_of_population(study)
         if baseline.grade:
             spread = scale.spread(baseline.grade, baseline.design)
-            references.append(Reference("", spread, scale, obstacle=obstacle))
+            references.append(Reference("", spread, scale, why_no_test=why_no_test))
         else:
-            references.append(Reference("", Spread(np.zeros(len(scale.names)), 0), scale, note=NO_GRADES))
+            references.append(Reference("", Spread(np.zeros(len(scale.names)), 0), scale, notes=_NO_GRADES))
     return references + [
-        Reference.of_score(model.name, baseline.scores[model.score], baseline.design, obstacle)
+        Reference.of_score(model.name, baseline.scores[model.score], baseline.design, why_no_test)
         for model in study.scored
         if model.score in baseline.scores
     ]
@@ -98,26 +96,21 @@ def from_baseline(study: Study) -> list[Reference]:
 
 def from_period(study: Study, period: Study) -> list[Reference]:
     """For want of a baseline, one of the study's own periods."""
-    obstacle = "No test: borrowers recur across periods." if portfolio.borrowers_recur(study) else ""
-    obstacle = obstacle or portfolio.obstacle_to_tests(period)
+    why_no_test = "samples_overlap" if portfolio.borrowers_recur(study) else portfolio.why_no_test(period)
     references = []
     if study.plan.credit.grade:
         scale = scale_of_population(study)
         spread = scale.spread(period.sample.factors[scale.column], period.design)
-        references.append(Reference("", spread, scale, obstacle=obstacle))
+        references.append(Reference("", spread, scale, why_no_test=why_no_test))
     return references + [
-        Reference.of_score(model.name, period.sample.scores[model.score or ""], period.design, obstacle)
+        Reference.of_score(model.name, period.sample.scores[model.score or ""], period.design, why_no_test)
         for model in study.scored
     ]
 
 
-def add_shift_tests(part: Part, study: Study, tests: list[Estimate]) -> None:
-    """Keep the tests, adjusted, and warn of the shifts that they confirm."""
-    shifted: dict[str, list[str]] = defaultdict(list)
-    for test in part.add(adjusted_shifts(tests)):
-        if has_shifted(test, study.level):
-            shifted[test.model or "the grades"].append(test.subset)
-    if shifted:
-        clauses = [f"for {subject} in {portfolio.places(study, subsets)}" for subject, subsets in shifted.items()]
-        text = f"The population has shifted beyond chance, with a PSI above {MODERATE_PSI:.2f} {'; '.join(clauses)}."
-        part.warn(text, "population_shifted")
+def add_shifts(study: Study, store: Store, compared: Sequence[Estimate]) -> None:
+    """Store the PSIs with their tests, adjusted, and warn of the shifts that those confirm."""
+    tests = adjusted_shifts([estimate for estimate in compared if not estimate.primary])
+    add_with_lights(study, store, [*(estimate for estimate in compared if estimate.primary), *tests])
+    if shifted := [test for test in tests if has_shifted(test, study.level, study.plan.credit.psi_limits.amber)]:
+        store.warn("population_shifted", *portfolio.latest_first(shifted, study))

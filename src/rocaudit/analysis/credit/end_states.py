@@ -1,20 +1,21 @@
 """The defaults by the label, set against those by the state at the end of the period."""
 
+from itertools import compress
+
 import numpy as np
 
-from rocaudit import formats
+from rocaudit.analysis.store import Store
+from rocaudit.analysis.study import Study
 from rocaudit.array_types import Ints
 from rocaudit.data.sample import EMPTY
 from rocaudit.model.estimate import Estimate
-from rocaudit.sections.section import Part
 from rocaudit.stats.credit.migration import default_states
-from rocaudit.study import Study
 
-_METRICS = ("default_by_label_only", "default_by_end_state_only")
+_METRICS = ("default_by_both", "default_by_label_only", "default_by_end_state_only")
 
 
 def reconcile_defaults(
-    part: Part, study: Study, states: tuple[str, ...], grades: int, end: Ints, default_grades: list[str]
+    study: Study, store: Store, states: tuple[str, ...], grades: int, end: Ints, default_grades: list[str]
 ) -> None:
     """`states` are so many grades and then the exits, and `end` is each row's place among them."""
     counts = (
@@ -25,19 +26,10 @@ def reconcile_defaults(
     chosen = default_states(names, study.sample.label.levels[1], defaults, counts[exits].sum(axis=1))
     chosen |= np.array([name in default_grades for name in names], np.bool_)
     if not chosen.any():
-        part.add(Estimate(metric, note="Not estimable: no exit stands for default.") for metric in _METRICS)
+        store.add(Estimate(metric).noted("no_default_exit") for metric in _METRICS)
         return
     by_state_only, by_both = counts[exits][chosen].sum(axis=0)
-    by_label_only = counts[:, 1].sum() - by_both
-    part.add(
-        Estimate(metric, value=value) for metric, value in zip(_METRICS, (by_label_only, by_state_only), strict=True)
-    )
-    if by_label_only or by_state_only:
-        state = formats.listed([f"“{name}”" for name, is_default in zip(names, chosen, strict=True) if is_default])
-        part.warn(
-            f"The label gives {formats.counted(by_both + by_label_only, 'default')}, and {state} in "
-            f"{study.plan.credit.end_grade} gives {formats.count(by_both + by_state_only)}: "
-            f"{formats.count(by_label_only)} by the label alone, and {formats.count(by_state_only)} by that column "
-            "alone. Migration follows the column, and all else the label.",
-            "default_counts_differ",
-        )
+    values = by_both, counts[:, 1].sum() - by_both, by_state_only
+    found = store.add(Estimate(metric, value=value) for metric, value in zip(_METRICS, values, strict=True))
+    if any(values[1:]):
+        store.warn("default_counts_differ", *found, states=list(compress(names, chosen)))

@@ -1,40 +1,32 @@
-"""Traffic lights. They are the bank's own rule, so page one states them as facts and not as warnings."""
+"""Traffic lights. They are the bank's own rule, so they are stated as facts and not as warnings."""
 
-from collections import defaultdict
+from collections.abc import Iterable
 
-from rocaudit.model import catalogue
-from rocaudit.model.estimate import Estimate
-from rocaudit.plan.credit import TrafficLights
-from rocaudit.sections.credit import portfolio
-from rocaudit.sections.section import Part
-from rocaudit.study import Study
+from rocaudit.analysis.credit.portfolio import latest_first
+from rocaudit.analysis.store import Store
+from rocaudit.analysis.study import Study
+from rocaudit.model.estimate import Estimate, Light
 
 _BY_VALUE = ("psi", "score_psi")
 _BY_P_VALUE = ("default_rate", "grade_chi_square", "auc_change", "herfindahl", "migration_reversals")
 
 
-def light(estimate: Estimate, study: Study) -> str:
-    """The colour that the plan's limits give an estimate, or else nothing."""
-    limits = study.plan.credit.traffic_lights or TrafficLights()
-    if estimate.primary and estimate.metric in _BY_VALUE and limits.psi and estimate.value is not None:
+def light(estimate: Estimate, study: Study) -> Light | None:
+    """The colour that the plan's limits give an estimate, if any."""
+    limits = study.plan.credit.traffic_lights
+    if not (limits and estimate.primary):
+        return None
+    if estimate.metric in _BY_VALUE and limits.psi and estimate.value is not None:
         return limits.psi.light(estimate.value)
-    if estimate.primary and estimate.metric in _BY_P_VALUE and limits.p_value and estimate.p_value is not None:
-        return limits.p_value.light(estimate.p_value)
-    return ""
+    if estimate.metric in _BY_P_VALUE and limits.p_value and estimate.p_value is not None:
+        colour = limits.p_value.light(estimate.p_value)
+        # A test that cannot fail earns no green light.
+        return None if colour == "green" and estimate.has_note("cannot_reject") else colour
+    return None
 
 
-def with_lights(part: Part, study: Study) -> Part:
-    """Keep the colours of the section's estimates, and name every red one on page one."""
-    lights: dict[str, str] = {}
-    red: dict[str, list[str]] = defaultdict(list)
-    for estimate in part.estimates:
-        if colour := light(estimate, study):
-            lights["|".join((estimate.metric, estimate.model, estimate.subset))] = colour
-        if colour == "Red":
-            name = catalogue.metric(estimate.metric).in_text + (f" ({estimate.model})" if estimate.model else "")
-            red[name].append(estimate.subset)
-    if red:
-        clauses = [f"{name} in {portfolio.places(study, subsets, len(subsets))}" for name, subsets in red.items()]
-        part.conclude(f"Red lights: {'; '.join(clauses)}.", "red_light")
-    part.details |= {"lights": lights, "significance": portfolio.significance(study)}
-    return part
+def add_with_lights(study: Study, store: Store, estimates: Iterable[Estimate]) -> None:
+    """Store all of an analysis's estimates that may have a light, and name the red ones in one finding."""
+    kept = store.add(estimate.with_(light=light(estimate, study)) for estimate in latest_first(estimates, study))
+    if red := [estimate for estimate in kept if estimate.light == "red"]:
+        store.conclude("red_light", *red)

@@ -1,23 +1,16 @@
-"""What the credit sections share: where the PDs come from, when a test is valid, and the default rate."""
+"""What the credit analyses share: where the PDs come from, which rows count, and when a test is valid."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from rocaudit import formats
+from rocaudit.analysis.study import Study
 from rocaudit.array_types import Floats
 from rocaudit.data.sample import EMPTY, PERIOD, Factor
 from rocaudit.model.estimate import Estimate
-from rocaudit.stats.classification.confusion import Confusion
-from rocaudit.stats.credit import backtest
-from rocaudit.stats.intervals.proportions import class_rate
-from rocaudit.study import Study
-
-REPEATS = "No pooled test: borrowers recur across periods, so each period is tested on its own."
-DEPENDENT = "No test: it needs independent rows of equal weight."
-NO_PD = "No test: there is no PD. Name its column as credit.pd."
+from rocaudit.stats.multiplicity import confirmed
 
 
 def is_about_defaults(study: Study) -> bool:
@@ -65,13 +58,19 @@ def all_periods(study: Study, rows: Study | None = None) -> Factor:
     return Factor(levels, np.array([levels.index(name) for name in own.levels], np.int16)[own.codes])
 
 
-def places(study: Study, subsets: Sequence[str], most: int = 8) -> str:
-    """Subsets in words: all those that span the periods, and then at most so many by period, from the latest."""
-    prefix = f"{study.plan.data.period}="
-    dated = sorted((s for s in subsets if s.startswith(prefix)), key=lambda s: s.partition(";")[0], reverse=True)
-    undated = [subset for subset in subsets if not subset.startswith(prefix)]
-    words = [s.removeprefix(prefix).replace(";", " ", 1).replace("=", " ", 1) for s in (*undated, *dated)]
-    return formats.listed([word or "the portfolio" for word in words], len(undated) + most)
+def latest_first(estimates: Iterable[Estimate], study: Study) -> list[Estimate]:
+    """Those that span the periods, and then those of each period, from the latest."""
+
+    def period(estimate: Estimate) -> tuple[bool, str]:
+        name = dict(estimate.subset).get(study.plan.data.period or "")
+        return name is None, name or ""
+
+    return sorted(estimates, key=period, reverse=True)
+
+
+def confirmed_among(tests: Iterable[Estimate], study: Study) -> list[Estimate]:
+    """The adjusted tests that reject."""
+    return latest_first((test for test in tests if confirmed(test, study.level)), study)
 
 
 def borrowers_recur(study: Study) -> bool:
@@ -87,37 +86,30 @@ def independent(study: Study) -> bool:
 
 
 def recurrence(study: Study) -> str:
-    """Why these rows, being of all periods, get no test, or else nothing."""
-    within_period = study.subset.startswith(f"{study.plan.data.period}=")
-    return REPEATS if borrowers_recur(study) and not within_period else ""
+    """The code of the note that these rows, being of all periods, get no test, or else nothing."""
+    within_period = study.plan.data.period in dict(study.subset)
+    return "no_pooled_test" if borrowers_recur(study) and not within_period else ""
 
 
-def obstacle_to_tests(study: Study) -> str:
-    """Why a test that counts each row as one borrower is not valid on these rows, or else nothing."""
-    return recurrence(study) or ("" if independent(study) else DEPENDENT)
+def why_no_test(study: Study) -> str:
+    """The code of the note that a test which counts each row as one borrower is not valid here, or else nothing."""
+    return recurrence(study) or ("" if independent(study) else "needs_independent_rows")
 
 
-def untested(estimate: Estimate, obstacle: str) -> Estimate:
-    """Without its test, if there is an obstacle to it."""
-    if not obstacle or estimate.p_value is None:
+def untested(estimate: Estimate, reason: str) -> Estimate:
+    """Without its test, if there is a reason against it."""
+    if not reason or estimate.p_value is None:
         return estimate
-    note = obstacle if estimate.value is None else f"{obstacle} {estimate.note}".strip()
-    return estimate.with_(statistic=None, df=None, p_value=None, note=note)
+    notes = () if estimate.value is None else estimate.notes
+    return estimate.with_(statistic=None, df=None, p_value=None, notes=notes).noted(reason)
 
 
-def within(study: Study, column: str, factor: Factor) -> Iterator[tuple[str, Study]]:
-    """As `Study.views`, but a view of a view names both, as in `quarter=2025-Q1;grade=A`."""
-    for level, view in study.views(column, factor):
-        yield level, replace(view, subset=f"{study.subset};{view.subset}") if study.subset else view
-
-
-def cohorts(study: Study) -> Iterator[tuple[str, Study]]:
-    """All rows, with no name, and then each period if tests must be run period by period."""
-    yield "", study
+def cohorts(study: Study) -> Iterator[Study]:
+    """All rows, and then each period if tests must be run period by period."""
+    yield study
     if borrowers_recur(study):
-        for name, view in study.views(study.plan.data.period or "", study.sample.factors[PERIOD]):
-            if name != EMPTY:
-                yield name, view
+        views = study.views(study.plan.data.period or "", study.sample.factors[PERIOD])
+        yield from (view for name, view in views if name != EMPTY)
 
 
 def narrowed(study: Study, *columns: str | None) -> Study:
@@ -135,35 +127,9 @@ def narrowed(study: Study, *columns: str | None) -> Study:
     )
 
 
-def default_rates(view: Study) -> tuple[Estimate | None, list[Estimate]]:
-    """The mean PD if there are PDs, and the default rate by each method, the primary one first."""
-    design, values = view.design, pds(view)
-    pd = min(design.mean(values), 1.0) if values is not None and design.rows else None
-    mean_pd = Estimate("mean_pd", value=pd, note="" if design.rows else "Not estimable: there are no borrowers.")
-
-    if view.prevalence_obstacle:
-        rates = [Estimate("default_rate", method="clopper_pearson_jeffreys", note=view.prevalence_obstacle)]
-    elif independent(view) or not design.rows:
-        rates = backtest.default_rate(design.total(view.positive), design.total(), pd, view.level)
-        rates = [untested(rate, recurrence(view)) for rate in rates]
-        rates = rates if values is not None else [rate.with_(note=rate.note or NO_PD) for rate in rates]
-    else:
-        rate = class_rate("default_rate", view.positive, design, view.level, "borrowers")[0]
-        rates = [rate.with_(note=f"{obstacle_to_tests(view)} {rate.note}".strip())]
-    return None if values is None else mean_pd, rates
-
-
-def measure(study: Study, confusion: Confusion, metric: str) -> list[Estimate]:
-    """A measure of a rule, unless it depends on a prevalence that these rows do not show."""
-    if study.prevalence_obstacle and metric in ("alert_rate", "ppv"):
-        return [Estimate(metric, note=study.prevalence_obstacle)]
-    return confusion.measure(metric)
-
-
 def over_grades(metric: str, value: float) -> Estimate:
     """A measure of concentration."""
-    note = "" if math.isfinite(value) else "Not estimable: it needs two grades or more, and something in them."
-    return Estimate(metric, value=value, note=note)
+    return Estimate(metric, value=value).noted("" if math.isfinite(value) else "too_few_grades")
 
 
 def rejects(estimate: Estimate, study: Study) -> bool:

@@ -6,18 +6,16 @@ from typing import Literal
 
 import numpy as np
 
-from rocaudit import formats
+from rocaudit.analysis.credit.portfolio import is_about_defaults, pds, population
+from rocaudit.analysis.study import Study
 from rocaudit.array_types import Bools, Floats
 from rocaudit.data.cells import natural_order
 from rocaudit.data.sample import EMPTY, Factor
 from rocaudit.errors import InputError, quoted, suggest
-from rocaudit.sections.credit.portfolio import is_about_defaults, pds, population
+from rocaudit.model.messages import Notes, note
 from rocaudit.stats.credit.stability import Spread
 from rocaudit.stats.design import Design
 from rocaudit.stats.roc.ranking import Ranking
-from rocaudit.study import Study
-
-_LIST_THEM = "List the scale, best grade first, as credit.grades."
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,15 +60,15 @@ class Scale:
         return Ranking(cell % 2 == 1, self.ranks[cell // 2], pooled)
 
     @property
-    def order_obstacle(self) -> str:
+    def why_unordered(self) -> Notes:
         """Why the grades have no strict order, or else nothing."""
         if not self.ordered_by:
-            return f"Not given: the grades have neither PDs nor a stated order. {_LIST_THEM}"
+            return note("grades_unordered")
         if unplaced := [name for name, rank in zip(self.names, self.ranks, strict=True) if np.isnan(rank)]:
-            return f"Not given: with no borrowers, {formats.listed(unplaced)} cannot be placed by PD. {_LIST_THEM}"
+            return note("grades_unplaced", grades=unplaced)
         if tied := [name for name, rank in zip(self.names, self.ranks, strict=True) if (self.ranks == rank).sum() > 1]:
-            return f"Not given: equal PDs leave the order of {formats.listed(tied)} open. {_LIST_THEM}"
-        return ""
+            return note("grades_tied", grades=tied)
+        return ()
 
 
 def scale_of(study: Study) -> Scale:

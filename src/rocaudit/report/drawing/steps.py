@@ -3,22 +3,24 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import count, pairwise
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import LogLocator, NullLocator
+from matplotlib.ticker import NullLocator
 
 from rocaudit.array_types import Floats
 from rocaudit.model.estimate import Estimate
 from rocaudit.report.drawing import charts, text
-from rocaudit.report.drawing.canvas import series
+from rocaudit.report.drawing.canvas import fraction, series
 
-_WIDTH, _LONGEST_LABEL = 102.0, 22.0
+_LONGEST_LABEL = 22.0
 # With more steps than this, markers and bars run into each other.
 _MOST_MARKED = 40
+_SHAPES = {"small": 0.9, "half": 0.55, "wide": 0.36}
 
 
 @dataclass(frozen=True)
@@ -36,23 +38,26 @@ def chart(
     x_label: str,
     y_label: str,
     lines: Sequence[Line],
+    size: charts.Size,
     references: Sequence[tuple[float, str]] = (),
+    shape: float | None = None,
     percent: bool = False,
     logarithmic: bool = False,
 ) -> Figure:
-    """Bars are the estimates' intervals. On a logarithmic axis, a value of 0 is drawn at the foot."""
+    """Bars are the estimates' intervals."""
     looks: list[dict[str, Any]] = [series(line.look) | ({} if line.joined else {"linestyle": "none"}) for line in lines]
     legend: list[charts.Entry] = [(Line2D([], [], **look), line.label) for look, line in zip(looks, lines, strict=True)]
     legend += [charts.reference_entry(label) for _, label in references if label]
-    figure, axes = charts.chart(x_label, y_label, legend, width=_WIDTH, height=44)
+    figure, axes = charts.chart(x_label, y_label, legend, size, shape or _SHAPES[size])
     numbers = [
         np.array([(e.value, e.lower, e.upper) if e else [None] * 3 for e in ln.estimates], float) for ln in lines
     ]
-    foot = _logarithmic(axes, np.concatenate(numbers)) if logarithmic else -math.inf
+    if logarithmic:
+        _logarithmic(axes, np.concatenate(numbers))
 
     barred = [position for position, found in enumerate(numbers) if np.isfinite(found[:, 1]).any()]
     for position, (look, found) in enumerate(zip(looks, numbers, strict=True)):
-        value, lower, upper = np.maximum(found, foot).T
+        value, lower, upper = found.T
         x = np.arange(len(steps), dtype=np.float64)
         if position in barred:
             x += (barred.index(position) - (len(barred) - 1) / 2) * min(0.12, 0.6 / len(barred))
@@ -62,18 +67,19 @@ def chart(
     for level, _ in references:
         axes.axhline(level, **charts.REFERENCE)
     if percent:
-        axes.yaxis.set_major_formatter(lambda share, _: numbers.share(round(share, 12)))
+        axes.yaxis.set_major_formatter(charts.percent_tick)
     if not logarithmic:
         axes.locator_params(axis="y", nbins=5)
-    label_steps(axes, steps)
+    label_steps(figure, axes, steps)
     return figure
 
 
-def label_steps(axes: Axes, steps: Sequence[str]) -> None:
+def label_steps(figure: Figure, axes: Axes, steps: Sequence[str]) -> None:
     """Name as many evenly spaced steps as fit side by side."""
-    labels = [text.wrapped(step, _LONGEST_LABEL) for step in steps]
-    labels = [label.split("\n")[0] + "…" * ("\n" in label) for label in labels]
-    every = math.ceil(len(steps) * (max(map(text.width_of, labels)) + 1) / _WIDTH)
+    labels = [text.shortened(step, _LONGEST_LABEL) for step in steps]
+    width = axes.get_position().width / fraction(figure, 1, 1)[0]
+    # A long label needs room only beside its own neighbours.
+    every = next(n for n in count(1) if all(_room(a, b) <= n * width / len(steps) for a, b in pairwise(labels[::n])))
     axes.set_xticks(range(0, len(steps), every), labels[::every])
     if every > 1 and len(steps) <= _MOST_MARKED:
         axes.set_xticks(range(len(steps)), minor=True)
@@ -81,12 +87,18 @@ def label_steps(axes: Axes, steps: Sequence[str]) -> None:
     axes.grid(False, axis="x")
 
 
-def _logarithmic(axes: Axes, numbers: Floats) -> float:
-    """Set the axis for shares. Returns its foot."""
+def _room(first: str, second: str) -> float:
+    """`width_of` overestimates, which leaves the gap between the two."""
+    return (text.width_of(first) + text.width_of(second)) / 2
+
+
+def _logarithmic(axes: Axes, numbers: Floats) -> None:
+    """For shares: logarithmic down to the power of ten below the smallest one, and linear from there to 0."""
     values, uppers = numbers[:, 0][numbers[:, 0] > 0], numbers[numbers > 0]
-    top = float(uppers.max()) * 1.2 if len(uppers) else 1.0
-    foot = max(min(float(values.min()) if len(values) else top, top / 3) / 4, 1e-6 * top)
-    axes.set(yscale="log", ylim=(foot, top))
-    axes.yaxis.set_major_locator(LogLocator(subs=(1, 3) if top / foot < 2000 else (1,)))
+    top = min(float(uppers.max()) * 1.2, 1.0) if len(uppers) else 1.0
+    lowest = math.floor(math.log10(max(float(values.min(initial=top / 2)), 1e-5 * top)))
+    axes.set_yscale("symlog", linthresh=10.0**lowest, linscale=0.45)
+    factors = (1, 3) if top / 10.0**lowest < 500 else (1,)
+    axes.set_yticks([0, *(factor * 10.0**power for power in range(lowest, 1) for factor in factors)])
+    axes.set_ylim(0, top)
     axes.yaxis.set_minor_locator(NullLocator())
-    return foot

@@ -1,1 +1,157 @@
 """What is said of a rating system. Each public function words the finding whose code is its name."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from rocaudit.model.estimate import Estimate
+from rocaudit.report import numbers
+from rocaudit.report.numbers import shown, with_interval
+from rocaudit.report.wording.context import Context
+from rocaudit.report.wording.names import counted
+from rocaudit.text import listed
+
+_MOST_PERIODS = 8
+
+
+def alerts(context: Context, rate: Estimate, *results: Estimate) -> str:
+    clauses = {
+        "ppv": "a precision of {}",
+        "sensitivity": "a recall of {}",
+        "value_detected": "{} of the value detected",
+    }
+    found = [clauses[e.metric].format(with_interval(e)) for e in results if e.metric in clauses]
+    opening = f"At {context.names.where(rate.at)}, " if rate.at else ""
+    text = f"{opening}{rate.model} alerts on {shown(rate).point} of {context.names.rows}"
+    return f"{text}, with {listed(found)}." if found else f"{text}."
+
+
+def default_rate(context: Context, rate: Estimate, pd: Estimate, rejected: bool) -> str:
+    test = f", which the Jeffreys test rejects ({numbers.p_equals(rate.p_value)})" if rejected else ""
+    return f"{_against_pd(rate, pd)}{test}."
+
+
+def pd_not_rejected(context: Context, rate: Estimate, pd: Estimate) -> str:
+    return f"{_against_pd(rate, pd)}: no evidence that the PD is too low (Jeffreys, {numbers.p_equals(rate.p_value)})."
+
+
+def _against_pd(rate: Estimate, pd: Estimate) -> str:
+    return f"The default rate is {shown(rate).point} against a mean PD of {shown(pd).point}"
+
+
+def pd_too_low(context: Context, *rates: Estimate) -> str:
+    return f"The PD is too low in {_places(context, rates)}, by exact tests adjusted for their number."
+
+
+def grades_inverted(context: Context, *tests: Estimate, worse: Sequence[str]) -> str:
+    pairs = [
+        f"{test.subset[-1][1]} than {other}" + "".join(f" in {period}" for _, period in test.subset[:-1])
+        for test, other in zip(tests, worse, strict=True)
+    ]
+    return f"A better grade defaults more often than a worse one, beyond chance: {listed(pairs, _MOST_PERIODS)}."
+
+
+def pds_out_of_order(context: Context, better: Estimate, worse: Estimate) -> str:
+    return (
+        f"The PD falls from grade {better.subset[0][1]} to {worse.subset[0][1]}, though credit.grades must run from "
+        "best to worst."
+    )
+
+
+def in_default_at_start(context: Context, count: Estimate) -> str:
+    return (
+        f"A PD of 100% marks {context.names.counted(count.value or 0)} as in default from the start. The back-test, "
+        "exposure, test against development, concentration and migration leave them out, as the ECB’s tests ask. "
+        "Other results include them, and may be flattered."
+    )
+
+
+def red_light(context: Context, *estimates: Estimate) -> str:
+    by_measure = defaultdict(list)
+    for estimate in estimates:
+        by_measure[context.measure(estimate) + (f" ({estimate.model})" if estimate.model else "")].append(estimate)
+    clauses = [f"{name} in {_places(context, red, len(red))}" for name, red in by_measure.items()]
+    return f"Red lights: {'; '.join(clauses)}."
+
+
+def auc_fallen(context: Context, initial: Estimate, change: Estimate) -> str:
+    return f"{_against_initial(initial, change)}: it has fallen ({numbers.p_equals(change.p_value)})."
+
+
+def auc_not_fallen(context: Context, initial: Estimate, change: Estimate) -> str:
+    return f"{_against_initial(initial, change)}: no evidence of a fall ({numbers.p_equals(change.p_value)})."
+
+
+def auc_change(context: Context, initial: Estimate, change: Estimate, pooled: bool) -> str:
+    return f"{_against_initial(initial, change)}{', taking all periods together' if pooled else ''}."
+
+
+def _against_initial(initial: Estimate, change: Estimate) -> str:
+    now = shown(change.rescaled("auc", 1, initial.value or 0)).point
+    return f"The AUC of {change.model or 'the grades'} is {now}, against {shown(initial).point} at development"
+
+
+def psi(context: Context, index: Estimate, beyond_chance: bool) -> str:
+    limits = context.plan.credit.psi_limits
+    size = {"green": "small", "amber": "moderate", "red": "large"}[limits.light(index.value or 0)]
+    text = f"The PSI of {index.model or 'the grades'} is {shown(index, (limits.amber, limits.red), 'estimate').point}"
+    text += " over all periods" if context.plan.data.period else ""
+    # Only the plan's own limits give a light.
+    text += f": by {'the plan’s limits' if index.light else 'convention'} a {size} shift"
+    if index.p_value is None:
+        return f"{text}."
+    agrees = beyond_chance != (size == "small")
+    return f"{text}, {'and' if agrees else 'but'} {'beyond' if beyond_chance else 'within'} chance."
+
+
+def population_shifted(context: Context, *indices: Estimate) -> str:
+    by_subject = defaultdict(list)
+    for index in indices:
+        by_subject[index.model or "the grades"].append(index)
+    clauses = [f"for {subject} in {_places(context, shifted)}" for subject, shifted in by_subject.items()]
+    (limit,) = shown(indices[0], [context.plan.credit.psi_limits.amber]).goals
+    return f"The population has shifted beyond chance, with a PSI above {limit} {'; '.join(clauses)}."
+
+
+def concentration_risen(context: Context, *indices: Estimate) -> str:
+    return f"The {context.names.rows} crowd into fewer grades than at development, in {_places(context, indices)}."
+
+
+def migration_irregular(context: Context, *tests: Estimate) -> str:
+    return f"Some long moves between grades outnumber shorter ones, in {_places(context, tests)}."
+
+
+def default_counts_differ(context: Context, *counts: Estimate, states: Sequence[str]) -> str:
+    both, by_label, by_state = (count.value or 0 for count in counts)
+    return (
+        f"The label gives {counted(both + by_label, 'default')}, and {listed(f'“{state}”' for state in states)} in "
+        f"{context.plan.credit.end_grade} gives {numbers.count(both + by_state)}: {numbers.count(by_label)} by the "
+        f"label alone, and {numbers.count(by_state)} by that column alone. Migration follows the column, and all else "
+        "the label."
+    )
+
+
+def latest_period_worse(context: Context, *changes: Estimate, periods: Sequence[str]) -> str:
+    falls = []
+    for change, period in zip(changes, periods, strict=True):
+        measure = context.names.metric(change.metric.removesuffix("_latest_change")).in_text
+        subject = f"{measure} of {context.names.rule(change)}" if change.model else measure
+        falls.append(f"the {subject} by {shown(change.rescaled(change.metric, -1)).point} in {period}")
+    return f"Performance has fallen below that of the earlier periods, beyond chance: {listed(falls, 3)}."
+
+
+def id_recurs(context: Context) -> str:
+    return (
+        f"The same {context.plan.data.id} recurs across periods, yet intervals over all periods take each occurrence "
+        "as independent, and may be too narrow. Name that column as the cluster too."
+    )
+
+
+def _places(context: Context, estimates: Sequence[Estimate], most: int = _MOST_PERIODS) -> str:
+    """Their subsets in words: all of those that span the periods, and at most so many of the others."""
+    period = context.plan.data.period
+    words = [
+        " ".join(str(name) if column == period else f"{column} {name}" for column, name in estimate.subset)
+        for estimate in estimates
+    ]
+    undated = sum(period not in dict(estimate.subset) for estimate in estimates)
+    return listed((word or "the portfolio" for word in words), undated + most)

@@ -16,8 +16,6 @@ from rocaudit.stats.exact import equal_shares_p
 from rocaudit.stats.multiplicity import confirmed
 
 SCORE_BINS = 10
-# By convention, the PSIs above which a shift is moderate and large.
-MODERATE_PSI, LARGE_PSI = 0.1, 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,9 +129,9 @@ def adjusted_shifts(tests: Sequence[Estimate]) -> list[Estimate]:
     return [test.with_(p_adjusted=test.p_adjusted and 2 * test.p_adjusted) for test in with_holm(tests)]
 
 
-def has_shifted(test: Estimate, level: float) -> bool:
-    """In a small sample chance alone passes the conventional limit, and in a large one any shift is beyond chance."""
-    return confirmed(test, level) and (test.value or 0) > MODERATE_PSI
+def has_shifted(test: Estimate, level: float, limit: float) -> bool:
+    """In a small sample chance alone passes the PSI's limit, and in a large one any shift is beyond chance."""
+    return confirmed(test, level) and (test.value or 0) > limit
 
 
 def critical_psi(first: int, second: int, bins: int, significance: float) -> float:

@@ -5,25 +5,26 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
-from matplotlib.ticker import PercentFormatter
 
 from rocaudit.model.results import Results
 from rocaudit.report.drawing import charts, steps
 from rocaudit.report.drawing.canvas import GREY, series
+from rocaudit.report.wording.names import Names
 
 
-def shares(results: Results, position: int) -> Figure:
-    compared = results.sections["stability"]["compared"][position]
+def shares(results: Results, model: str, size: charts.Size = "wide") -> Figure:
     looks: dict[str, dict[str, Any]] = {
         "baseline": {"facecolor": "#d9d9d9", "edgecolor": GREY, "linewidth": 0.5},
         "current": {"facecolor": series(0)["color"], "linewidth": 0},
     }
     legend: list[charts.Entry] = [(Patch(**look), side.capitalize()) for side, look in looks.items()]
-    x_label = "Bin, from the lowest scores to the highest" if compared["model"] else "Grade"
-    figure, axes = charts.chart(x_label, "Share of rows", legend, height=38)
+    x_label = "Bin, from the lowest scores" if model else "Grade"
+    y_label = f"Share of {Names.of(results).rows}"
+    figure, axes = charts.chart(x_label, y_label, legend, size, shape=0.5 if size == "half" else 0.32)
     for (side, look), offset in zip(looks.items(), (-0.2, 0.2), strict=True):
-        axes.bar(np.arange(len(compared["bins"])) + offset, compared[side]["shares"], 0.38, **look)
-    axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+        bins = results.index.select(f"{side}_share", model=model)
+        axes.bar(np.arange(len(bins)) + offset, [share.value or 0 for share in bins], 0.38, **look)
+    axes.yaxis.set_major_formatter(charts.percent_tick)
     axes.locator_params(axis="y", nbins=5, steps=[1, 2, 5, 10])
-    steps.label_steps(axes, compared["bins"])
+    steps.label_steps(figure, axes, [str(n if model else share.at[0][1]) for n, share in enumerate(bins, 1)])
     return figure
