@@ -8,6 +8,7 @@ from scipy import special
 from tally import LEVEL, RUNS, Intervals, command, generator, limits
 
 from rocaudit.model.estimate import Estimate
+from rocaudit.plan.credit import Credit
 from rocaudit.stats.credit import backtest, migration, stability
 from rocaudit.stats.credit.stability import Spread
 from rocaudit.stats.distributions import with_holm
@@ -101,7 +102,8 @@ def _shifted(rng, rows, periods, tilt):
         [stability.shift_test(stability.psi("psi", now, baseline), now, baseline) for now in family]
         for family in ([pooled], each)
     ]
-    return any(stability.has_shifted(test, LEVEL) for tests in families for test in stability.adjusted_shifts(tests))
+    adjusted = [test for tests in families for test in stability.adjusted_shifts(tests)]
+    return any(stability.has_shifted(test, LEVEL, Credit().psi_limits.amber) for test in adjusted)
 
 
 def _crowded(rng, rows, then, now):

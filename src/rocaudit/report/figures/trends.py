@@ -22,9 +22,7 @@ def measure(results: Results, series: Sequence[Estimate], size: Size) -> Figure:
 
 def drift(results: Results, series: Sequence[Estimate], size: Size) -> Figure:
     limits = results.plan.credit.psi_limits
-    highest = max(
-        index.value or 0 for metric in ("psi", "score_psi") for index in results.index.select(metric) or series
-    )
+    highest = max(index.value or 0 for line in series for index in results.index.select(line.metric, model=line.model))
     drawn = [limits.amber, limits.red] if highest > limits.amber else [limits.amber]
     label = " and ".join(f"{limit:g}" for limit in drawn)
     figure = _chart(results, series, "PSI", size, references=list(zip(drawn, (label, ""), strict=False)))
