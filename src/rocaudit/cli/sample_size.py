@@ -5,12 +5,25 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from rocaudit.errors import InputError
+from rocaudit.errors import InputError, quoted
 
 if TYPE_CHECKING:
     from rocaudit.stats.sample_size import Clusters, Sites, Size, Target
 
 _MOST_RATIO = 10_000
+# The closed forms that a criterion can name. A bootstrap interval has no power formula.
+_METHODS = {
+    "proportion": {
+        "independent": ("wilson", "clopper_pearson"),
+        "subjects": ("added_unit", "korn_graubard"),
+        "sites": ("site_cr2", "korn_graubard"),
+    },
+    "auc": {
+        "independent": ("delong", "delong_logit"),
+        "subjects": ("logit_added_unit", "obuchowski", "delong_logit"),
+        "sites": ("logit_site_cr2", "obuchowski", "delong_logit"),
+    },
+}
 
 
 def sample_size(
@@ -20,7 +33,11 @@ def sample_size(
     power: Annotated[float, typer.Option(metavar="P", help="The chance of clearing the goal.")] = 0.8,
     prevalence: Annotated[float | None, typer.Option(metavar="P", help="The positives' share of the study.")] = None,
     ratio: Annotated[float | None, typer.Option(metavar="R", help="Negatives per positive; 1 for an AUC.")] = None,
-    confidence_level: Annotated[float, typer.Option(metavar="P", help="Of the two-sided interval.")] = 0.95,
+    confidence_level: Annotated[
+        float | None, typer.Option(metavar="P", help="Of the two-sided interval. [default: 0.95]")
+    ] = None,
+    alpha: Annotated[float | None, typer.Option(metavar="P", help="One-sided, in place of the level.")] = None,
+    method: Annotated[str | None, typer.Option(metavar="NAME", help="The criterion's method, if it names one.")] = None,
     sd_ratio: Annotated[
         float | None, typer.Option(metavar="R", help="For an AUC: the positives' score SD over the negatives'; 1.")
     ] = None,
@@ -35,12 +52,12 @@ def sample_size(
         float | None, typer.Option(metavar="S", help="With --sites: the SD of the true value between sites.")
     ] = None,
 ) -> None:
-    """Give the positives and negatives needed for the primary lower bound to clear a goal."""
+    """Give the positives and negatives needed for a lower bound to clear a goal."""
     from rocaudit.stats import sample_size as sizes
 
     _check_shares({"--expected": expected, "--goal": goal, "--prevalence": prevalence})
     _check_range("--power", power, 0.5, 0.999, "Write 80% as 0.80.")
-    _check_range("--confidence-level", confidence_level, 0.5, 0.9999, "Write 95% as 0.95.")
+    level = _level(confidence_level, alpha)
     if expected <= goal:
         raise InputError(
             f"--expected ({expected:g}) is not above --goal ({goal:g}), so no study is large enough.",
@@ -53,7 +70,8 @@ def sample_size(
     ratio, clusters = _ratio(prevalence, ratio), _clusters(design_effect, cluster_size)
     at_sites = _sites(sites, site_sd, expected, design_effect)
 
-    target = sizes.Target(expected, goal, power, confidence_level)
+    _check_method(method, metric, "sites" if at_sites else "subjects" if clusters else "independent")
+    target = sizes.Target(expected, goal, power, level, method or "")
     if metric == "auc":
         ratio = ratio or 1
         if at_sites:
@@ -67,6 +85,26 @@ def sample_size(
     lines = [*_answer(metric, size, ratio, clusters), "", "Assumptions"]
     lines += [f"- {line}" for line in _assumptions(metric, target, size, ratio, sd_ratio, _design(clusters, at_sites))]
     typer.echo("\n".join(lines))
+
+
+def _level(confidence_level: float | None, alpha: float | None) -> float:
+    if alpha is None:
+        level = 0.95 if confidence_level is None else confidence_level
+        _check_range("--confidence-level", level, 0.5, 0.9999, "Write 95% as 0.95.")
+        return level
+    if confidence_level is not None:
+        raise InputError("--alpha and --confidence-level both set the bound's level.", "Give only one.")
+    _check_range("--alpha", alpha, 0.00005, 0.1, "Write a one-sided 2.5% as 0.025.")
+    return round(1 - 2 * alpha, 12)
+
+
+def _check_method(method: str | None, metric: str, design: str) -> None:
+    offered = _METHODS["auc" if metric == "auc" else "proportion"][design]
+    if method is not None and method not in offered:
+        raise InputError(
+            f"There is no sample size by {quoted([method])} for {metric} in this design.",
+            f"Choose from {quoted(offered)}, or remove --method.",
+        )
 
 
 def _check_shares(options: dict[str, float | None]) -> None:
@@ -159,10 +197,14 @@ def _answer(metric: str, size: "Size", ratio: float | None, clusters: "Clusters 
 def _assumptions(
     metric: str, target: "Target", size: "Size", ratio: float | None, sd_ratio: float, design: str
 ) -> list[str]:
+    from rocaudit.model import catalogue
+
     name = "AUC" if metric == "auc" else metric
+    by = f", by the method “{catalogue.method(target.method).name}”," if target.method else ""
     lines = [
-        f"The true {name} is {target.expected:g}. The lower bound of its primary two-sided {100 * target.level:g}% "
-        f"interval must exceed {target.goal:g}, with {100 * target.power:g}% power."
+        f"The true {name} is {target.expected:g}. The lower bound of its {'' if by else 'primary '}two-sided "
+        f"{100 * target.level:g}% interval (one-sided alpha {round((1 - target.level) / 2, 12):g}){by} must exceed "
+        f"{target.goal:g}, with {100 * target.power:g}% power."
     ]
     if metric == "auc":
         lines.append(

@@ -1,4 +1,4 @@
-"""How many cases the primary interval's lower bound needs to clear a goal with a given power."""
+"""How many cases a lower bound needs to clear a goal with a given power."""
 
 import math
 from collections.abc import Callable
@@ -13,7 +13,7 @@ from rocaudit.array_types import Floats
 from rocaudit.errors import InputError
 from rocaudit.stats.distributions import critical_value
 from rocaudit.stats.intervals.added_unit import ADDED_TO_AUC, ADDED_TO_MEAN, Uncertainty
-from rocaudit.stats.intervals.proportions import chance_of_at_least
+from rocaudit.stats.intervals.proportions import chance_of_at_least, korn_graubard_interval
 from rocaudit.stats.roc.auc import Auc, edge_of
 
 MOST_CASES = 1_000_000
@@ -32,6 +32,8 @@ class Target:
     goal: float
     power: float
     level: float
+    # The method that the criterion names, or nothing for the primary one.
+    method: str = ""
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,7 @@ def proportion_size(target: Target) -> Size:
     """Exact for independent rows. Power falls and rises with size, so this is the size from which it stays enough."""
 
     def power(sizes: Floats) -> Floats:
-        return chance_of_at_least(hits_needed(sizes, target.goal, target.level), sizes, target.expected)
+        return chance_of_at_least(hits_needed(sizes, target), sizes, target.expected)
 
     crossing = _least(lambda size: bool(power(np.array([size]))[0] >= target.power), 1)
     # Each hit that rounding adds or removes moves a crossing by about 2 / (expected - goal) cases.
@@ -77,27 +79,32 @@ def proportion_size(target: Target) -> Size:
     steady = int(short[-1]) + 1 if len(short) else 0
     if steady == len(sizes) or sizes[steady] > MOST_CASES:
         raise _too_many()
-    hits = int(hits_needed(sizes[[steady]], target.goal, target.level)[0])
+    hits = int(hits_needed(sizes[[steady]], target)[0])
     return Size(int(sizes[steady]), float(powers[steady]), hits, int(sizes[np.argmax(powers >= target.power)]))
 
 
-def hits_needed(sizes: Floats, goal: float, level: float) -> Floats:
-    """The fewest hits whose Wilson bound clears the goal without overreaching. It may exceed the size."""
-    hits = np.floor(sizes * goal + critical_value(level) * np.sqrt(sizes * goal * (1 - goal))) + 1
-    while (overreaches := chance_of_at_least(hits, sizes, goal) > 1 - level).any():
-        hits += overreaches
+def hits_needed(sizes: Floats, target: Target) -> Floats:
+    """The fewest hits whose lower bound clears the goal. It may exceed the size."""
+    goal, tail = target.goal, 1 - target.level
+    hits = np.floor(sizes * goal + critical_value(target.level) * np.sqrt(sizes * goal * (1 - goal))) + 1
+    if target.method == "wilson":
+        return np.asarray(hits)
+    if target.method == "clopper_pearson":
+        # Its bound clears the goal when the exact test rejects, which can be a few hits before Wilson's does.
+        hits, tail = np.maximum(hits - 4, 1), tail / 2
+    # The primary rule is Wilson's, with more hits where a model at its goal would reach that many too often.
+    while (too_often := chance_of_at_least(hits, sizes, goal) >= tail).any():
+        hits += too_often
     return np.asarray(hits)
 
 
 def clustered_proportion_size(target: Target, clusters: Clusters) -> Size:
-    """For the bound with one more cluster, which is stricter than Wilson's on the same effective size."""
-
     def power(units: int) -> float:
         effective = units * clusters.size / clusters.design_effect
 
         def clears(share: float) -> bool:
             uncertainty = Uncertainty(share * (1 - share) / effective, (ADDED_TO_MEAN / units,) * 2)
-            return uncertainty.limits(share, target.level)[0] > target.goal
+            return _share_clears(share, uncertainty, uncertainty.variance, round(units * clusters.size), units, target)
 
         return _chance(clears, target, target.expected * (1 - target.expected) / effective, units)
 
@@ -120,8 +127,7 @@ def auc_size(target: Target, ratio: float, sd_ratio: float = 1, clusters: Cluste
         def clears(auc: float) -> bool:
             estimated = variance(auc) if 0 < auc < 1 else 0.0
             uncertainty = Uncertainty(estimated, (ADDED_TO_AUC / min(units),) * 2) if clusters else None
-            found = Auc(auc, estimated, units, units, uncertainty=uncertainty)
-            return (found.primary(target.level).lower or 0) > target.goal
+            return _auc_clears(Auc(auc, estimated, units, units, uncertainty=uncertainty), target)
 
         return _chance(clears, target, variance(target.expected), min(units))
 
@@ -135,7 +141,7 @@ def site_proportion_size(target: Target, sites: Sites) -> Size:
         def clears(effect: float, share: float) -> bool:
             variance = share * (1 - share) / cases
             uncertainty = Uncertainty.between_sites(effect * variance, variance, (1 / cases,) * 2, sites.count - 1)
-            return uncertainty.limits(share, target.level)[0] > target.goal
+            return _share_clears(share, uncertainty, effect * variance, cases, sites.count, target)
 
         return _chance_at_sites(clears, target, target.expected * (1 - target.expected) / cases, cases, sites)
 
@@ -152,12 +158,22 @@ def site_auc_size(target: Target, ratio: float, sd_ratio: float, sites: Sites) -
             variance = binormal_variance(auc, *cases, sd_ratio) if 0 < auc < 1 else 0.0
             added = (ADDED_TO_AUC / min(cases),) * 2
             uncertainty = Uncertainty.between_sites(effect * variance, variance, added, sites.count - 1)
-            found = Auc(auc, variance, cases, cases, uncertainty=uncertainty)
-            return (found.primary(target.level).lower or 0) > target.goal
+            return _auc_clears(Auc(auc, effect * variance, cases, cases, uncertainty=uncertainty), target)
 
         return _chance_at_sites(clears, target, binormal_variance(target.expected, *cases, sd_ratio), min(cases), sites)
 
     return _approximate_at_sites(power, target, sites, ratio)
+
+
+def _share_clears(share: float, primary: Uncertainty, variance: float, rows: int, units: int, target: Target) -> bool:
+    if target.method == "korn_graubard":
+        return korn_graubard_interval(share, variance, rows, units, target.level)[0] > target.goal
+    return primary.limits(share, target.level)[0] > target.goal
+
+
+def _auc_clears(auc: Auc, target: Target) -> bool:
+    interval = {"delong": auc.wald, "obuchowski": auc.wald, "delong_logit": auc.logit}.get(target.method, auc.primary)
+    return (interval(target.level).lower or 0) > target.goal
 
 
 def _chance_at_sites(
