@@ -10,7 +10,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from rocaudit import analysis
+from rocaudit.analysis.run import report_date, software
 from rocaudit.model.estimate import Estimate
 from rocaudit.qualification.examples import QUANTITIES, Example, Examples, Expected
 
@@ -62,7 +62,7 @@ class Qualification(_Record):
 
 def qualify() -> tuple[Qualification, list[str]]:
     """Run every example. The list holds a line for each failure."""
-    date, shipped = analysis.report_date(), Examples.shipped()
+    date, shipped = report_date(), Examples.shipped()
     outcomes, failures = [], []
     for example in shipped.examples:
         try:
@@ -82,7 +82,7 @@ def qualify() -> tuple[Qualification, list[str]]:
         document_id="",
         date=date,
         passed=not failures,
-        software=analysis.software(),
+        software=software(),
         system=f"{platform.platform()}, {platform.python_implementation()}",
         source_sha256=_source_sha256(),
         examples=tuple(outcomes),

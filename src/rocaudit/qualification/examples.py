@@ -13,7 +13,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict
 
 from rocaudit.api.validation import validate
-from rocaudit.model import catalogue
+from rocaudit.model import catalogue, keys
 from rocaudit.model.estimate import Estimate
 from rocaudit.stats.credit import backtest, stability
 from rocaudit.stats.design import Design
@@ -44,7 +44,8 @@ class Expected(_Entry):
     metric: str = ""
     model: str = ""
     versus: str = ""
-    subset: str = ""
+    # A column and its level, or the column alone for a test across its levels.
+    subset: tuple[str, ...] = ()
     method: str = ""
     given: tuple[int | float, ...] = ()
     value: str | None = None
@@ -57,11 +58,15 @@ class Expected(_Entry):
     note: str = ""
 
     @property
+    def rows(self) -> keys.Subset:
+        return keys.level(*self.subset) if self.subset else ()
+
+    @property
     def subject(self) -> str:
         if self.name:
             return self.name
         method = self.method and catalogue.method(self.method).name
-        return ", ".join(filter(None, (catalogue.metric(self.metric).name, self.subset.replace("=", " "), method)))
+        return ", ".join(filter(None, (catalogue.metric(self.metric).name, " ".join(self.subset), method)))
 
 
 class Example(_Entry):
@@ -100,7 +105,7 @@ class Examples(_Entry):
             results = validate(path, plan=example.plan).results
         first = results.plan.models[0].name
         return [
-            results.find(c.metric, c.model or first, versus=c.versus, subset=c.subset, method=c.method)
+            results.index.find(c.metric, c.model or first, versus=c.versus, subset=c.rows, method=c.method)
             for c in example.checks
         ]
 

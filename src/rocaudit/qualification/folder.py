@@ -41,4 +41,7 @@ def write_qualification(record: Qualification, out: Path, chosen: set[str], forc
 def _page(record: Qualification) -> str:
     # The style sheets read the house style from a plan.
     variables = {"record": record.model_dump(), "plan": {"style": Style().model_dump()}, "outline": Outline()}
-    return environment(variables, {}).get_template("qualification.html.j2").render()
+    sandbox = environment(variables, {})
+    # Jinja wants every filter that the file of macros names, even in macros that this page never calls.
+    sandbox.filters.update(dict.fromkeys(("p", "rule", "with_fraction", "with_notes_of"), str))
+    return sandbox.get_template("qualification.html.j2").render()

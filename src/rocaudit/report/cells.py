@@ -38,9 +38,18 @@ class Cell:
     def styled(self, style: str) -> "Cell":
         return replace(self, style=f"{self.style} {style}".strip())
 
+    def set_right(self) -> "Cell":
+        """For text in a column of numbers."""
+        return replace(self, style="")
+
     def unnoted(self) -> "Cell":
         """For a row in which another cell shows the same estimate's notes."""
         return replace(self, notes=())
+
+
+def text_cell(content: Cell | str, *notes: str) -> Cell:
+    """Words, set left. A document that has no results makes all of its cells this way."""
+    return content if isinstance(content, Cell) else Cell((content,), notes=tuple(filter(None, notes)), style="text")
 
 
 class Cells:
@@ -55,9 +64,7 @@ class Cells:
 
     def cell(self, content: Cell | Estimate | str | None) -> Cell:
         """Whatever a template puts in a row."""
-        if isinstance(content, str):
-            return self.text(content)
-        return content if isinstance(content, Cell) else self.estimate(content)
+        return text_cell(content) if isinstance(content, Cell | str) else self.estimate(content)
 
     def estimate(self, estimate: Estimate | None, stacked: bool = False) -> Cell:
         """The value, and its interval in brackets, beneath it if `stacked`."""
@@ -125,9 +132,9 @@ class Cells:
             return Cell()
         return Cell((estimate.light.capitalize(),), style=f"light {estimate.light}")
 
-    def text(self, text: str, about: Estimate | None = None) -> Cell:
+    def text(self, text: str, about: Estimate) -> Cell:
         """Words, set left, with the notes of the estimate that they are `about`."""
-        return Cell((text,), notes=self._texts(about.notes) if about else (), style="text")
+        return text_cell(text, *self._texts(about.notes))
 
     def _cell(self, estimate: Estimate, lines: Sequence[str], *fields: str) -> Cell:
         notes = self._texts(estimate.notes)

@@ -9,7 +9,7 @@ from rocaudit import text
 from rocaudit.model.keys import of_class
 from rocaudit.model.results import Results
 from rocaudit.report import authored, fitting, numbers
-from rocaudit.report.cells import Cell, Cells
+from rocaudit.report.cells import Cell, Cells, text_cell
 from rocaudit.report.wording import names
 
 Filter = Callable[..., Any]
@@ -47,6 +47,7 @@ FILTERS: dict[str, Filter] = {
 } | {
     # `count` is one of Jinja's own filters.
     "amount": numbers.count,
+    "cell": text_cell,
     "markdown": authored.as_html,
     "looked_up": lambda key, table: table[key],
 }
