@@ -1,6 +1,7 @@
 """The one list of metrics, methods and references, kept by topic in the TOML files beside this one."""
 
 import tomllib
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -45,6 +46,12 @@ class Method:
     cites: tuple[str, ...] = ()
     # What its p-value tests, where the metric's name leaves that unsaid.
     as_test: str = ""
+    # Further sentences, each with the designs to which it applies.
+    by_design: tuple[tuple[tuple[str, ...], str], ...] = ()
+
+    def described_for(self, designs: Collection[str]) -> str:
+        applicable = (text for wanted, text in self.by_design if not set(wanted).isdisjoint(designs))
+        return " ".join((self.description, *applicable))
 
 
 @dataclass(frozen=True)
@@ -58,6 +65,15 @@ class Claim:
 
 
 DESIGNS = ("independent", "clustered", "sites", "weighted")
+# The keys of a method's further sentences, and the designs to which each applies.
+_BY_DESIGN = {
+    "if_independent": ("independent",),
+    "if_complex": ("clustered", "sites", "weighted"),
+    "if_clusters": ("clustered", "sites"),
+    "if_subjects": ("clustered",),
+    "if_sites": ("sites",),
+    "if_weights": ("weighted",),
+}
 # A clustered or weighted study gets these only for rows that weigh the same and share no cluster.
 _INDEPENDENT_ONLY = ("wilson", "clopper_pearson", "clopper_pearson_jeffreys", "tango")
 _EPONYMS = {"Gini", "Brier", "Matthews", "Herfindahl", "Jeffreys", "Hand", "Spiegelhalter"}
@@ -92,7 +108,9 @@ def metric(key: str) -> Metric:
 
 def method(key: str) -> Method:
     entry = _entries("methods")[key]
-    return Method(entry["name"], entry["description"], tuple(entry.get("cites", ())), entry.get("as_test", ""))
+    by_design = tuple((designs, entry[name]) for name, designs in _BY_DESIGN.items() if name in entry)
+    cites = tuple(entry.get("cites", ()))
+    return Method(entry["name"], entry["description"], cites, entry.get("as_test", ""), by_design)
 
 
 def has_test(key: str) -> bool:

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from rocaudit.model import catalogue
 from rocaudit.model.estimate import Estimate
 from rocaudit.model.keys import At, Key, Subset
 from rocaudit.report import numbers
+from rocaudit.text import capitalised
 
 if TYPE_CHECKING:
     from rocaudit.model.results import Results
@@ -60,18 +62,24 @@ class Names:
     def members(self, label: str, size: float | None = None, clusters: bool = False) -> str:
         """The rows of a class, as in "patients with pneumothorax", "12 positive rows" or "“Bad” borrowers"."""
         one, many = (self.cluster, self.clusters) if clusters else (self.row, self.rows)
-        noun = one if size == 1 else many
-        if label in self._classes:
-            phrase = f"{noun} with {catalogue.in_text(self._classes[label])}"
-        else:
-            phrase = f"{self._side(label) or f'“{label}”'} {noun}"
+        phrase = self._of(label, one if size == 1 else many)
         return phrase if size is None else f"{numbers.count(size)} {phrase}"
+
+    def member(self, label: str) -> str:
+        return f"one {self._of(label, self.row)}"
+
+    def renamed(self, text: str) -> str:
+        """A text of the catalogue, with the author's names for its rows and clusters."""
+        nouns = {"row": self.row, "rows": self.rows, "cluster": self.cluster, "clusters": self.clusters}
+        nouns |= {plain.capitalize(): capitalised(own) for plain, own in nouns.items()}
+        return re.sub(rf"\b({'|'.join(nouns)})\b", lambda found: nouns[found[0]], text)
 
     def quoted_class(self, label: str) -> str:
         return f"“{self.of_class(label)}”"
 
     def metric(self, key: str) -> catalogue.Metric:
-        return catalogue.metric(catalogue.AS_AGREEMENT.get(key, key) if self._comparator else key)
+        metric = catalogue.metric(catalogue.AS_AGREEMENT.get(key, key) if self._comparator else key)
+        return replace(metric, name=self.renamed(metric.name))
 
     def measure(self, estimate: Estimate) -> catalogue.Metric:
         """What an estimate measures, compares or tests."""
@@ -99,6 +107,11 @@ class Names:
         return ", ".join(
             filter(None, (self.metric(key.metric).name, models, self.subset(key.subset), self.where(*key.sides)))
         )
+
+    def _of(self, label: str, noun: str) -> str:
+        if label in self._classes:
+            return f"{noun} with {catalogue.in_text(self._classes[label])}"
+        return f"{self._side(label) or f'“{label}”'} {noun}"
 
     def _side(self, label: str) -> str:
         return self._sides.get(label, "") if _CODES.fullmatch(label) else ""
