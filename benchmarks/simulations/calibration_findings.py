@@ -1,4 +1,6 @@
-"""How often page one calls a model miscalibrated, or calibrated, rightly and wrongly."""
+"""How often page one calls a model miscalibrated, calibrated or fitted to these rows, rightly and wrongly."""
+
+from itertools import product
 
 import numpy as np
 from alarms import Alarms
@@ -7,7 +9,7 @@ from tally import LEVEL, RUNS, command, generator
 
 from rocaudit.stats.design import Design
 from rocaudit.stats.probabilities import calibration
-from rocaudit.stats.probabilities.assessment import assess
+from rocaudit.stats.probabilities.assessment import assess, looks_fitted
 from rocaudit.stats.probabilities.forecasts import Forecasts
 from rocaudit.stats.probabilities.hosmer_lemeshow import hosmer_lemeshow
 from rocaudit.stats.probabilities.recalibration import intercept_and_slope
@@ -37,7 +39,25 @@ def main(runs=RUNS):
         name = f"{rows} {design} rows, log odds {mean} ± {spread}, intercept {intercept}, slope {slope}"
         alarms.add("miscalibrated", name, faultless, found == "miscalibrated")
         alarms.add("calibrated", name, not faultless, found == "calibrated")
+    for rows, decimals, fitted in product((200, 2000), (2, 4), (False, True)):
+        rng = generator("fitted", rows, decimals, fitted)
+        name = f"{rows} {'training' if fitted else 'new'} rows, probabilities to {decimals} decimals"
+        alarms.add(
+            "fitted_to_these_data", name, not fitted, [_warned(rng, rows, decimals, fitted) for _ in range(runs)]
+        )
     return alarms.report()
+
+
+def _warned(rng, rows, decimals, fitted):
+    """The probabilities are the true ones, or with `fitted` those of a logistic regression on the same rows."""
+    log_odds = rng.normal(-1, 1.2, rows)
+    positive = rng.random(rows) < special.expit(log_odds)
+    terms, coefficients = np.column_stack([np.ones(rows), log_odds]), np.array([0.0, 1.0])
+    for _ in range(8 if fitted else 0):
+        p = special.expit(terms @ coefficients)
+        coefficients += np.linalg.solve(terms.T * (p * (1 - p)) @ terms, terms.T @ (positive - p))
+    probability = special.expit(terms @ coefficients).round(decimals)
+    return looks_fitted(calibration.observed_over_expected(positive, probability, Design(rows), LEVEL), probability)
 
 
 def _estimates(rng, kind, rows, mean, spread, intercept, slope):

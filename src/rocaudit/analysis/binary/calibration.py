@@ -13,7 +13,7 @@ from rocaudit.model.keys import at
 from rocaudit.model.messages import Note
 from rocaudit.stats.intervals.proportions import class_rate
 from rocaudit.stats.probabilities import calibration
-from rocaudit.stats.probabilities.assessment import assess
+from rocaudit.stats.probabilities.assessment import assess, looks_fitted
 from rocaudit.stats.probabilities.forecasts import Forecasts
 from rocaudit.stats.probabilities.hosmer_lemeshow import hosmer_lemeshow
 from rocaudit.stats.probabilities.lowess import Lowess
@@ -24,8 +24,6 @@ _MOST_CURVES = 3
 _GROUPS, _BINS = 10, 40
 # So few high probabilities may not stretch the plot until all the others sit in a corner.
 _STRAY_ROWS = 20
-# By chance, O/E comes within this share of a standard error of 1 in under 1% of samples.
-_EXACTLY_ONE = 0.01
 _METRICS = (
     *("observed_over_expected", "calibration_intercept", "calibration_slope", "ici", "e50", "e90", "emax"),
     *("brier", "log_loss", "spiegelhalter", "hosmer_lemeshow"),
@@ -55,17 +53,12 @@ def analyse(study: Study, store: Store) -> None:
         order = study.rankings[name].order if is_model else None
         forecasts = Forecasts.of(study.positive, probability, study.design, order)
         ratio = _add_measures(store, name, forecasts, study.level, drawn=position < _MOST_CURVES)
-        # A few round PDs can add up to a whole number by chance.
-        if _is_exactly_one(ratio) and len(np.unique(probability[:: len(probability) // 1000 + 1])) > 20:
+        if looks_fitted(ratio, probability):
             fitted.append(ratio)
     if columns:
         _conclude(store, list(columns), study.level)
     if fitted:
         store.warn("fitted_to_these_data", *fitted)
-
-
-def _is_exactly_one(ratio: Estimate) -> bool:
-    return bool(ratio.value and ratio.std_error and abs(ratio.value - 1) < _EXACTLY_ONE * ratio.std_error)
 
 
 def _add_measures(store: Store, name: str, forecasts: Forecasts, level: float, drawn: bool) -> Estimate:

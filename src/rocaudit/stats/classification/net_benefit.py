@@ -77,8 +77,11 @@ def net_benefit_difference(
     """The first model's net benefit minus the second's. Only the rows that one of them alone treats contribute."""
     # Each row adds its worth if the first alone treats it, and takes it away if the second alone does.
     sign = (first >= float(threshold)).astype(np.int8) - (second >= float(threshold))
+    negative_mass, positive_mass = class_unit_masses(positive, design)
     design, cell = design.pooled((sign + np.int8(1)) * np.int8(2) + positive, 6)
     odds = threshold / (1 - threshold)
     values = np.array([odds, -1, 0, 0, -odds, 1])[cell]
     mean, reach = design.mean(values), max(odds, 1)
-    return bounded_mean("net_benefit_difference", mean, values - mean, (-reach, reach), design, level)
+    # One more unit at a limit moves the mean as far as one of either class could.
+    mass = max(negative_mass * (odds / reach), positive_mass / reach)
+    return bounded_mean("net_benefit_difference", mean, values - mean, (-reach, reach), design, level, (mass, mass))

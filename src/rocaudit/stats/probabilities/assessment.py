@@ -3,6 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
+import numpy as np
+
+from rocaudit.array_types import Floats
 from rocaudit.model.estimate import Estimate
 
 Assessment = Literal["miscalibrated", "calibrated", "calibration_unclear"]
@@ -10,6 +13,17 @@ Assessment = Literal["miscalibrated", "calibrated", "calibration_unclear"]
 # O/E and the slope count as close to 1 between these, which are as far from it on the ratio scale.
 CLOSE_TO_ONE = (0.8, 1.25)
 _TESTS = ("calibration_intercept", "calibration_slope", "spiegelhalter")
+# By chance, O/E comes within this share of a standard error of 1 in under 1% of samples.
+_EXACTLY_ONE = 0.01
+# Up to this many different probabilities, such as a scale's round PDs, can add up to a whole number by chance.
+_FEW_VALUES = 20
+
+
+def looks_fitted(ratio: Estimate, probability: Floats) -> bool:
+    """Whether O/E is 1 all but exactly, as it is on the rows to which a model with an intercept was fitted."""
+    if not (ratio.value and ratio.std_error and abs(ratio.value - 1) < _EXACTLY_ONE * ratio.std_error):
+        return False
+    return len(np.unique(probability[:: len(probability) // 1000 + 1])) > _FEW_VALUES
 
 
 def assess(models: Sequence[Mapping[str, Estimate]], level: float) -> list[Assessment]:
