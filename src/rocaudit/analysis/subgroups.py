@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from itertools import combinations
 
 from rocaudit.analysis.store import Store
@@ -24,6 +25,8 @@ def analyse_subgroups(study: Study, store: Store, measure: Measure) -> None:
     for column in study.plan.data.groups:
         compared: dict[Key, list[Level]] = defaultdict(list)
         for _, view in study.views(column, study.sample.factors[column]):
+            if view.design.sites and column == study.plan.data.cluster:
+                view = _within_one_site(view)
             sizes.append(_add_size(view, store))
             for found in measure(view):
                 compared[found.estimate.key._replace(subset=())].append(found)
@@ -42,12 +45,17 @@ def analyse_subgroups(study: Study, store: Store, measure: Measure) -> None:
         store.warn("small_subgroups", *small)
 
 
+def _within_one_site(view: Study) -> Study:
+    """A site's own results describe that site, in which the rows are independent."""
+    return replace(view, sample=replace(view.sample, design=replace(view.design, cluster=None, sites=False)))
+
+
 def _add_size(view: Study, store: Store) -> Estimate:
     design = view.design
     size = Estimate("n", value=design.observations())
-    if view.binary and min(design.units(view.positive), design.units(~view.positive)) < _SMALL_CLASS:
+    if view.binary and min(design.cases(view.positive), design.cases(~view.positive)) < _SMALL_CLASS:
         size = size.noted("small_class_in_level", least=_SMALL_CLASS)
-    elif not view.binary and design.units() < _SMALL_LEVEL:
+    elif not view.binary and design.cases() < _SMALL_LEVEL:
         size = size.noted("small_level", least=_SMALL_LEVEL)
     counts = [size, Estimate("share_of_rows", value=design.observations() / view.account.analysed)]
     if design.cluster is not None:

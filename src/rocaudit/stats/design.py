@@ -127,6 +127,10 @@ class Design:
             return self.observations(among)
         return self._clusters if among is None else int(np.count_nonzero(np.bincount(self.cluster[among])))
 
+    def cases(self, among: Bools | None = None) -> int:
+        """The number of subjects. A site is none, since its rows are different people."""
+        return self.observations(among) if self.sites else self.units(among)
+
     @cached_property
     def _clusters(self) -> int:
         assert self.cluster is not None

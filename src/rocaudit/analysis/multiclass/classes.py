@@ -98,7 +98,7 @@ class Classes:
     @cached_property
     def units(self) -> list[int]:
         """The independent cases in each class."""
-        return [self.study.design.units(rows) for _, _, rows in self.each()]
+        return [self.study.design.cases(rows) for _, _, rows in self.each()]
 
     @cached_property
     def call_summaries(self) -> dict[str, dict[str, Resampled]]:
