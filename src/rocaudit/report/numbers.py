@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 
 from rocaudit.model import catalogue
 from rocaudit.model.estimate import Estimate
@@ -17,6 +18,8 @@ _MOST_DECIMALS = 15
 _SPARE_DECIMALS = 2
 # A ratio's interval can reach any size, and its digits then say nothing.
 _LARGEST = 10_000
+# A threshold below this is printed with an exponent.
+_SMALLEST_IN_FULL = 1e-9
 
 
 @dataclass(frozen=True)
@@ -129,7 +132,10 @@ def significant(value: float | None, digits: int = 3) -> str:
 
 def exact(value: float | None) -> str:
     """All the digits that a threshold has, since rounding one could move rows across it."""
-    return ABSENT if value is None else spelled_number(value).replace("-", MINUS)
+    if value is None:
+        return ABSENT
+    text = spelled_number(value)
+    return (f"{Decimal(text):f}" if _SMALLEST_IN_FULL <= abs(value) < 1 else text).replace("-", MINUS)
 
 
 def count(value: float | None) -> str:

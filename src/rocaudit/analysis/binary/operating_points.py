@@ -1,7 +1,5 @@
 """Thresholds chosen on the evaluated data. They show what is possible, and prove nothing."""
 
-from collections.abc import Sequence
-
 from rocaudit.analysis.store import Store
 from rocaudit.analysis.study import Study
 from rocaudit.model.keys import LEAST_COST, YOUDEN, At
@@ -12,17 +10,15 @@ from rocaudit.stats.roc.operating_points import Fixed, OperatingPoint, share_alo
 def analyse(study: Study, store: Store) -> None:
     measures = ["sensitivity", "specificity"] + ([] if study.why_no_prevalence else ["ppv", "npv"])
     analysis = study.plan.analysis
-    targets: dict[Fixed, Sequence[float]] = {
-        "sensitivity": analysis.sensitivities,
-        "specificity": analysis.specificities,
-    }
+    targets: list[tuple[Fixed, float]] = [("sensitivity", target) for target in analysis.sensitivities]
+    targets += [("specificity", target) for target in analysis.specificities]
     for model in study.scored:
         ranking = study.rankings[model.name]
         for where, point in _best_points(study, model).items():
             rule = study.chosen_rule(model, where, point)
             store.add(rule.threshold_estimate)
             store.add([share_alone(ranking, point, metric) for metric in measures], **rule.tags)
-        for fixed, target in ((fixed, target) for fixed in targets for target in dict.fromkeys(targets[fixed])):
+        for fixed, target in dict.fromkeys(targets):
             cut = OperatingPoint(ranking, fixed, target, study.level)
             rule = study.chosen_rule(model, ((fixed, target),), cut.point)
             store.add(rule.threshold_estimate)

@@ -85,7 +85,8 @@ def _add_rankings(store: Store, classes: Classes) -> None:
                 classes.as_sampled(auc.closed_forms(classes.study.level)), model=model.name, subset=of_class(label)
             )
             if outline:
-                store.curves.append(Curve("roc", model.name, of_class(label), *(coordinates(x, 4) for x in outline)))
+                fpr, tpr = (coordinates(rates, 4) for rates in outline)
+                store.curves.append(Curve("roc", model.name, of_class(label), fpr, tpr))
 
 
 def _conclude(store: Store, model: str, metric: str) -> None:

@@ -47,9 +47,9 @@ def curves(results: Results, size: Size = "wide") -> Figure:
         axes.set(xticks=ticks, xlim=limits, yticks=[], xlabel="Predicted probability")
         axes.set_ylabel(capitalised(Names.of(results).rows)[:12], rotation=0, ha="right", va="center", fontsize=9)
         for histogram in histograms:
-            look = series(results.plan.place_of(histogram.model))
+            line = series(results.plan.place_of(histogram.model))
             axes.stairs(
-                histogram.y, histogram.x, color=look["color"], fill=len(histograms) == 1, linestyle=look["linestyle"]
+                histogram.y, histogram.x, color=line["color"], fill=len(histograms) == 1, linestyle=line["linestyle"]
             )
     axes.xaxis.set_major_formatter(charts.percent_tick)
     return figure

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from rocaudit.model import catalogue
 from rocaudit.model.estimate import Estimate
-from rocaudit.model.judgement import Judgement, Verdict
+from rocaudit.model.judgement import Judgement, Verdict, holds
 from rocaudit.plan import Criterion
 from rocaudit.report import numbers
 from rocaudit.report.numbers import NO_BREAK
@@ -86,7 +86,8 @@ def _secondary(judgements: Sequence[Judgement]) -> str:
     outcomes = Counter(_outcome(judgement).lower() for judgement in judgements)
     if len(judgements) < 2:
         return "".join(f" The secondary criterion is {outcome}." for outcome in outcomes)
-    return f" Of the secondary criteria, {listed(f'{size} {outcome}' for outcome, size in outcomes.items())}."
+    counts = (f"{size} {'is' if size == 1 else 'are'} {outcome}" for outcome, size in outcomes.items())
+    return f" Of the secondary criteria, {listed(counts)}."
 
 
 def _outcome(judgement: Judgement) -> str:
@@ -142,6 +143,8 @@ def _dissent(criterion: Criterion, primary: Estimate | None) -> str:
     method = catalogue.method(primary.method).name if primary.method else "none"
     if criterion.on == "p_value":
         found = numbers.p_equals(primary.p_value, criterion.goals)
+    elif holds(criterion, primary):
+        found = f"superiority needs the exact test too, which gives {numbers.p_equals(primary.p_value)}"
     else:
         found = numbers.shown(primary, criterion.goals).interval if primary.interval else "no interval that holds"
     return f"It is met by the plan’s method, but would not be by rocaudit’s primary one ({method}: {found})."

@@ -8,7 +8,7 @@ from rocaudit.model.estimate import Estimate
 from rocaudit.report import numbers
 from rocaudit.report.numbers import shown, with_interval
 from rocaudit.report.wording.context import Context
-from rocaudit.text import capitalised, listed
+from rocaudit.text import listed
 
 CONVENTIONAL_BANDS = {"weak": 0.5, "acceptable": 0.7, "very good": 0.8, "excellent": 0.9}
 # With very many rows even a trivial fault is beyond chance.
@@ -17,9 +17,10 @@ _NOT_ALIKE = "which does not make them equivalent"
 
 
 def ranking(context: Context, auc: Estimate) -> str:
+    negative, positive = map(context.names.member, context.classes)
     return (
-        f"Given one of the {context.positives} and one of the {context.negatives}, {auc.model} ranks them rightly "
-        f"{numbers.percent(auc.value)} of the time.{_band(context, auc)}"
+        f"Given {positive} and {negative}, {auc.model} ranks them rightly {numbers.percent(auc.value)} of the time."
+        f"{_band(context, auc)}"
     )
 
 
@@ -120,7 +121,8 @@ def lead_by_absence(context: Context, *leads: Estimate, over: Sequence[str]) -> 
 
 
 def _lead(context: Context, lead: Estimate) -> str:
-    return f"The {context.measure(lead)} of {lead.model} minus that of {lead.versus} is {with_interval(lead)}."
+    where = f", at {context.names.where(*lead.key.sides)}," if lead.key.sides else ""
+    return f"The {context.measure(lead)} of {lead.model} minus that of {lead.versus}{where} is {with_interval(lead)}."
 
 
 def absent_results_matter(context: Context, worst: Estimate, best: Estimate) -> str:
@@ -236,9 +238,9 @@ def fitted_to_these_data(context: Context, *ratios: Estimate) -> str:
 
 
 def worse_than_treating_none(context: Context, *benefits: Estimate) -> str:
+    harms = listed(f"{shown(benefit).point} for {context.names.rule(benefit)}" for benefit in benefits)
     return (
-        f"{capitalised(listed(context.names.rule(benefit) for benefit in benefits))} beats treating everyone, as a "
-        f"criterion asks, but is worse than treating no one: its net benefit is {shown(benefits[0]).point}."
+        f"A criterion is met against treating everyone, but treating no one does better still: net benefit is {harms}."
     )
 
 
