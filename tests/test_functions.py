@@ -5,7 +5,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 import rocaudit
-from rocaudit import functions
+from rocaudit.api import functions
 
 
 @pytest.mark.parametrize(

@@ -53,7 +53,7 @@ def test_the_written_plan_repeats_the_analysis(data, tmp_path, cli):
     header = next(csv.reader((tmp_path / "1" / "estimates.csv").read_text(encoding="utf-8").splitlines()))
     assert ",".join(header) == (
         "metric,model,versus,subset,at,method,primary,value,std_error,lower,upper,statistic,p_value,p_adjusted,"
-        "numerator,denominator,note"
+        "numerator,denominator,note,endpoint"
     )
 
 

@@ -54,7 +54,7 @@ def test_ties_get_half_credit_in_any_order(auc):
     for order in list(permutations(range(8)))[::9000]:
         found = auc(np.take(Y8, order), s.take(order), "delong")
         assert (found.value, found.std_error**2) == approx((0.75, 7 / 192))
-    assert analysis(Y8, s=s).results.sections["discrimination"]["models"]["s"]["tpr"] == [0, 0.5, 1, 1]
+    assert analysis(Y8, s=s).results.curve("roc", "s").y == (0, 0.5, 1, 1)
 
 
 def test_single_precision_scores(auc):

@@ -74,9 +74,9 @@ def test_the_shape_of_the_curve(name):
         for metric in ("sensitivity", "specificity"):
             assert found.find(metric, model, at="youden").value == close(best[metric])
         if "roc" in expected:
-            stored = found.results.sections["discrimination"]["models"][model]
-            for axis in ("fpr", "tpr"):
-                assert stored[axis] == approx(expected["roc"][axis], abs=6e-6)
+            stored = found.results.curve("roc", model)
+            assert stored.x == approx(expected["roc"]["fpr"], abs=6e-6)
+            assert stored.y == approx(expected["roc"]["tpr"], abs=6e-6)
 
 
 @pytest.mark.parametrize("name", INDEPENDENT)

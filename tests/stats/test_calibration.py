@@ -104,7 +104,7 @@ def test_weighted_estimates_are_scikit_learns_and_statsmodels():
     fit = sm.GLM(y, sm.add_constant(special.logit(p)), sm.families.Binomial(), var_weights=weight).fit(tol=1e-13)
     assert found["calibration_slope"].value == pytest.approx(fit.params[1], abs=1e-9)
     assert found["hosmer_lemeshow"].p_value is None
-    assert "no valid form" in found["hosmer_lemeshow"].note
+    assert found["hosmer_lemeshow"].has_note("no_test_for_design")
 
 
 def test_the_clustered_slope_has_a_slightly_widened_sandwich_variance():
@@ -193,7 +193,7 @@ def test_certain_and_wrong_rows_count_against_the_model():
     right, wrong = (measured([*y, outcome, True], [*p, 0, np.inf]) for outcome in (False, True))
     assert right["log_loss"].value == pytest.approx(metrics.log_loss(y, p) * 400 / 402)
     assert wrong["log_loss"].value is None
-    assert wrong["log_loss"].note.startswith("Infinite")
+    assert wrong["log_loss"].has_note("certainty_contradicted")
     assert wrong["brier"].value == pytest.approx((metrics.brier_score_loss(y, p) * 400 + 1) / 402)
     moved = measured([*y, True, True], [*p, 0.005, 0.995])
     assert wrong["calibration_slope"].interval == pytest.approx(moved["calibration_slope"].interval)
@@ -208,17 +208,17 @@ def test_no_positives_still_bound_the_ratio():
 @pytest.mark.parametrize(
     ("y", "p", "reason"),
     [
-        ([0, 0, 1, 1], [0.1, 0.2, 0.3, 0.4], "separate"),
-        ([1, 1, 0, 0], [0.1, 0.2, 0.2, 0.4], "separate"),
-        ([0, 1, 0, 1], [0.3] * 4, "do not vary"),
-        ([0, 0, 0], [0.1, 0.2, 0.3], "one class"),
-        ([0, 1, 1, 0], [0, 0, 1, 1], "0 or 1"),
+        ([0, 0, 1, 1], [0.1, 0.2, 0.3, 0.4], "separation"),
+        ([1, 1, 0, 0], [0.1, 0.2, 0.2, 0.4], "separation"),
+        ([0, 1, 0, 1], [0.3] * 4, "constant_probability"),
+        ([0, 0, 0], [0.1, 0.2, 0.3], "one_class"),
+        ([0, 1, 1, 0], [0, 0, 1, 1], "all_certain"),
     ],
 )
 def test_a_slope_that_does_not_exist_has_its_reason(y, p, reason):
     slope = measured(y, p)["calibration_slope"]
     assert slope.value is None
-    assert reason in slope.note
+    assert slope.has_note(reason)
 
 
 def test_awkward_rows_give_a_number_in_range_or_a_reason():
@@ -234,7 +234,7 @@ def test_awkward_rows_give_a_number_in_range_or_a_reason():
         }
         design = {name: column for name, column in options.items() if rng.random() < 0.3}
         for estimate in measured(y, p, **design).values():
-            assert estimate.interval or estimate.p_value or estimate.note, (estimate, y, p, design)
+            assert estimate.interval or estimate.p_value or estimate.notes, (estimate, y, p, design)
             if estimate.interval:
                 assert estimate.lower - 1e-12 <= estimate.value <= estimate.upper + 1e-12
         if band := Lowess(forecasts(y, p, **design)).band(LEVEL):

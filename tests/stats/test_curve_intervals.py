@@ -153,9 +153,9 @@ def test_a_difference_of_symmetric_intervals_is_the_normal_one():
 
 def test_points_chosen_for_their_results_have_a_value_and_a_reason_but_no_interval():
     analysis = {"n_resamples": 200, "prevalence": 0.05, "costs": {"false_positive": 1, "false_negative": 4}}
-    plan = {"data": {"label": "y"}, "models": [{"score": "a"}], "analysis": analysis}
+    plan = {"data": {"label": "y", "groups": "site"}, "models": [{"score": "a"}, {"score": "b"}], "analysis": analysis}
     found = rocaudit.validate(simulated(), plan=plan)
-    chosen = [e for e in found.results.estimates if e.at.startswith(("youden", "cost"))]
+    chosen = [e for e in found.estimates if e.at.startswith(("youden", "cost"))]
     assert not [e for e in chosen if e.interval]
     for at in ("youden", "cost"):
         assert found.find("sensitivity", "a", at=at).value > 0

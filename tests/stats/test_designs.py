@@ -155,7 +155,7 @@ def test_every_measure_needs_five_sites_and_says_so(sites):
             assert estimate.lower < estimate.value < estimate.upper
         else:
             assert (estimate.interval, estimate.p_value) == (None, None)
-            assert estimate.note
+            assert estimate.notes
 
 
 @pytest.mark.parametrize("design", [{"cluster": "row"}, {"weight": "same"}, {"cluster": "row", "weight": "same"}])

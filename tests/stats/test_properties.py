@@ -98,7 +98,7 @@ def test_a_whole_analysis_ignores_row_order_and_threads(design):
     shuffled = rocaudit.validate({name: column[order] for name, column in table.items()}, jobs=3, **options)
     original = rocaudit.validate(table, jobs=1, **options)
     assert shuffled.estimates == original.estimates
-    assert shuffled.results.sections == original.results.sections
+    assert shuffled.results.curves == original.results.curves
 
 
 def test_an_auc_has_the_same_bootstrap_interval_everywhere():

@@ -105,4 +105,4 @@ def test_degenerate_tables_give_one_primary_estimate_with_an_interval_or_a_reaso
     for first, *others in groups:
         assert first.primary
         assert not any(other.primary for other in others)
-        assert first.lower <= first.value <= first.upper if first.interval else first.note
+        assert first.lower <= first.value <= first.upper if first.interval else first.notes

@@ -1,16 +1,17 @@
 import pytest
 from pytest import approx
 from scipy.stats import binom
-from support import simulated
+from support import said, simulated
 
 import rocaudit
-from rocaudit import InputError, analysis
+from rocaudit import InputError
+from rocaudit.analysis import run
 from rocaudit.model.estimate import Estimate
+from rocaudit.model.judgement import Judgement, holds
 from rocaudit.plan import Criterion
-from rocaudit.plan.build import build_plan
-from rocaudit.report.criteria import criterion_text
+from rocaudit.report.wording.criteria import criterion_text
+from rocaudit.report.wording.names import Names
 from rocaudit.stats.roc import roc_bootstrap
-from rocaudit.verdict import judge_all
 
 TABLE = simulated(600)
 MODELS = [{"score": "a", "threshold": [0.3, 0.5]}, {"score": "b"}]
@@ -21,13 +22,9 @@ def judged(*criteria, table=TABLE, models=MODELS, **data):
     return rocaudit.validate(table, plan=plan | {"analysis": {"n_resamples": 200}})
 
 
-def judge_one(estimate, **criterion):
-    document = {
-        "data": {"label": "y"},
-        "models": [{"score": "a"}],
-        "criteria": [{"metric": estimate.metric} | criterion],
-    }
-    return judge_all(build_plan(document, {}).plan, [estimate])[0]
+def judge_one(estimate, **keys):
+    criterion = Criterion(metric=estimate.metric, **keys)
+    return Judgement(criterion, estimate, holds(criterion, estimate))
 
 
 @pytest.mark.parametrize(
@@ -66,8 +63,8 @@ def test_what_cannot_be_estimated_meets_nothing():
 
 
 def test_a_near_miss_never_prints_as_the_goal():
-    text = criterion_text(judge_one(Estimate("auc", value=0.83, lower=0.7996, upper=0.86), at_least=0.8))
-    assert (text.judged, text.outcome) == ("lower 0.7996", "Not met")
+    text = criterion_text(judge_one(Estimate("auc", value=0.83, lower=0.7996, upper=0.86), at_least=0.8), Names())
+    assert (text.found.split(), text.outcome) == (["0.830", "(0.7996", "to", "0.860)"], "Not met")
 
 
 def test_all_criteria_must_hold():
@@ -98,7 +95,7 @@ def test_a_pair_may_be_named_in_either_order():
         ({"metric": "sensitivity", "model": "a"}, "Set at to one of 'threshold=0.3', 'threshold=0.5'"),
         ({"metric": "sensitivity", "model": "b"}, "chosen from the same data"),
         ({"metric": "sensitivity", "model": "a", "at": "specificity=0.9"}, "chosen from the same data"),
-        ({"metric": "ks", "model": "a"}, 'on = "estimate"'),
+        ({"metric": "ici", "model": "a"}, 'on = "estimate"'),
         ({"metric": "auc", "model": "a", "at_least": 80}, "80% as 0.80"),
         ({"metric": "auc", "model": "a", "on": "p_value"}, "has no test"),
         ({"metric": "auc_heterogeneity", "model": "a", "subset": "site"}, 'on = "p_value"'),
@@ -112,12 +109,12 @@ def test_a_criterion_that_cannot_be_judged_is_refused(criterion, message):
 def test_the_refusal_comes_before_long_work(monkeypatch):
     resampled_rows = []
     real = roc_bootstrap.resample
-    monkeypatch.setattr(analysis, "_LONG_WORK", 0)
+    monkeypatch.setattr(run, "_LONG_WORK", 0)
     monkeypatch.setattr(
         roc_bootstrap, "resample", lambda units, *rest: resampled_rows.append(units.strata[-1]) or real(units, *rest)
     )
     with pytest.raises(InputError, match="selects 2"):
-        judged({"metric": "auc", "at_least": 0.5})
+        judged({"metric": "sensitivity", "model": "a", "at_least": 0.5})
     assert max(resampled_rows) <= 200
 
 
@@ -134,7 +131,8 @@ def test_a_model_cannot_pass_by_abstaining():
     excluded, worst = (judged(criterion, table=abstaining(), missing=way) for way in ("exclude", "worst_case"))
     assert (excluded.verdict, worst.verdict) == ("met", "not_met")
     assert worst.find("auc", "a").value == approx(excluded.find("auc_worst_case", "a").value)
-    assert all(any("plan directs" in f.text for f in found.findings) for found in (excluded, worst))
+    assert "30 of 600 rows were excluded" in said(excluded)["rows_excluded"]
+    assert "plan directs" in said(worst)["counted_as_wrong"]
 
 
 def test_the_worst_case_of_a_rival_helps_no_model():

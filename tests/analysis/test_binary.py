@@ -1,56 +1,57 @@
 """Findings, and the analyses that have no reference case, against arithmetic done here."""
 
 import math
+import re
 
 import numpy as np
 import pytest
 from pytest import approx
 from scipy import special, stats
 from sklearn.metrics import roc_auc_score
-from support import simulated
+from support import said, simulated
 
 import rocaudit
 from rocaudit.model.estimate import Estimate
-from rocaudit.sections.discrimination.findings import band
+from rocaudit.report.wording import model_findings
+from rocaudit.report.wording.context import Context
 
 TABLE = simulated(900)
 Y = TABLE["y"] == 1
 
 
-def analysed(table=TABLE, *, data=None, analysis=None, **flags):
-    plan = {"data": data or {}, "analysis": {"n_resamples": 200} | (analysis or {})}
+def analysed(table=TABLE, *, data=None, analysis=None, report=None, **flags):
+    plan = {"data": data or {}, "report": report or {}, "analysis": {"n_resamples": 200} | (analysis or {})}
     return rocaudit.validate(table, plan=plan, **{"label": "y", "scores": "a", "threshold": 0.4} | flags)
 
 
-def said(found):
-    return " ".join(finding.text for finding in found.findings)
-
-
 @pytest.mark.parametrize(
-    ("figures", "words"),
+    ("figures", "bands", "words"),
     [
-        ((0.85, 0.81, 0.89), "very good"),
-        ((0.82, 0.79, 0.85), "very good, with an interval that runs from acceptable to very good"),
-        ((0.95, 0.91, 1.0), "excellent"),
+        ((0.85, 0.81, 0.89), None, "By convention that AUC is very good."),
+        ((0.82, 0.79, 0.85), None, "is very good, though the data allow for acceptable."),
+        ((0.95, 0.91, 1.0), None, "is excellent."),
+        ((0.78, 0.7, 0.8), {"strong": 0.85, "fair": 0.75}, "is fair, though the data allow for below fair."),
+        ((0.95, 0.91, 1.0), {}, "95.0% of the time."),
     ],
 )
-def test_both_bands_are_named_when_the_interval_spans_two(figures, words):
-    assert band(Estimate("auc", **dict(zip(("value", "lower", "upper"), figures, strict=True)))) == words
+def test_a_lower_band_is_named_when_the_interval_reaches_it(figures, bands, words):
+    context = Context(analysed(report={"auc_bands": bands}).results)
+    auc = Estimate("auc", **dict(zip(("value", "lower", "upper"), figures, strict=True)))
+    assert model_findings.ranking(context, auc).endswith(words)
 
 
 def test_the_leader_is_named_with_whether_the_data_show_it():
-    assert "a is ahead of b by" in said(analysed(scores=["b", "a"]))
-    assert "The data show this lead" in said(analysed(scores=["b", "a"]))
-    assert "do not show a difference" in said(analysed(simulated(30), scores=["a", "b"]))
+    assert re.match(r"The AUC of a minus that of b is 0.*show this lead", said(analysed(scores=["b", "a"]))["ahead"])
+    assert "do not show a difference" in said(analysed(simulated(30), scores=["a", "b"]))["no_lead_shown"]
     near_copy = TABLE | {"c": TABLE["a"] + np.random.default_rng(0).normal(0, 0.02, 900)}
-    assert "show it ahead of b, but do not show it ahead of" in said(analysed(near_copy, scores=["a", "b", "c"]))
+    assert "ahead of b, but not of" in said(analysed(near_copy, scores=["a", "b", "c"]))["ahead"]
 
 
 def test_warnings_of_few_events_and_imbalance():
-    text = said(analysed(simulated(900, prevalence=0.03)))
-    assert "Few events" in text
-    assert "flatters accuracy" in text
-    assert "Few events" not in said(analysed())
+    assert {"few_events", "no_better_than_guessing"} <= said(analysed(simulated(900, prevalence=0.03))).keys()
+    rare = simulated(900, prevalence=0.15)
+    assert "flatters accuracy" in said(analysed(rare | {"a": rare["a"] / 2 + 0.3 * rare["y"]}))["imbalanced"]
+    assert not {"few_events", "no_better_than_guessing", "imbalanced"} & said(analysed()).keys()
 
 
 def test_predictive_values_at_a_stated_prevalence_follow_mercaldo():
@@ -113,10 +114,13 @@ def test_heterogeneity_of_sensitivity_is_pearsons_test():
 
 def test_a_subgroup_that_the_model_fails_is_named_on_page_one():
     noise = np.random.default_rng(0).random(900)
-    assert "differs by site" in said(
-        analysed(TABLE | {"a": np.where(TABLE["site"] == "east", noise, TABLE["a"])}, groups="site")
+    assert (
+        "differs by site"
+        in said(analysed(TABLE | {"a": np.where(TABLE["site"] == "east", noise, TABLE["a"])}, groups="site"))[
+            "subgroups_differ"
+        ]
     )
-    assert "differs by" not in said(analysed(groups="site"))
+    assert "subgroups_differ" not in said(analysed(groups="site"))
 
 
 def test_clusters_that_span_subgroups_add_their_covariance():
@@ -141,7 +145,7 @@ def test_rounding_is_stated_with_a_bound_that_holds():
     bound = found.find("auc_rounding_bound", "a").value
     assert bound == approx((rounded[Y, None] == rounded[~Y]).mean() / 2)
     assert abs(found.find("auc", "a").value - roc_auc_score(Y, TABLE["a"])) <= bound
-    assert "rounded to the nearest 0.1" in said(found)
+    assert "rounded to the nearest 0.1" in said(found)["scores_rounded"]
 
 
 def test_ratings_rank_by_the_stated_scale_and_not_the_alphabet():

@@ -1,31 +1,20 @@
-import html
 import re
 
 import numpy as np
 import pytest
 from scipy import stats
 from sklearn import metrics
-from support import reference_case
+from support import animals, reference_case, said, table_rows
 
 import rocaudit
 from rocaudit.model import catalogue
 from rocaudit.report.html import render_html
+from rocaudit.report.summary import summarise
 
 NAMES = ["cat", "dog", "fox"]
 SCORED = {"name": "a", "class_scores": {name: f"a_{name}" for name in NAMES}}
 RIVAL = {"name": "b", "class_scores": {name: f"b_{name}" for name in reversed(NAMES)}}
 HARD = {"name": "hard", "prediction": "hard"}
-
-
-def animals(rows=240, seed=0):
-    rng = np.random.default_rng(seed)
-    truth = rng.choice(3, rows, p=[0.5, 0.3, 0.2])
-    columns = {"y": np.array(NAMES)[truth], "site": rng.choice(["north", "south"], rows)}
-    for model, skill in (("a", 1.8), ("b", 0.6)):
-        for code, name in enumerate(NAMES):
-            columns[f"{model}_{name}"] = (rng.normal(size=rows) + skill * (truth == code)).round(1)
-    columns["hard"] = np.array(NAMES)[np.where(rng.random(rows) < 0.6, truth, 0)]
-    return columns | {"patient": np.arange(rows) // 3, "w": rng.uniform(0.5, 3, rows), "k": rng.integers(1, 4, rows)}
 
 
 def calls(columns, model):
@@ -43,12 +32,6 @@ def warnings_of(found):
 
 def numbers(found):
     return [x for e in found.estimates for x in (e.value, e.lower, e.upper, e.p_value)]
-
-
-def table_rows(page, title):
-    body = page[page.index(f"</b> {title}</caption>") :].partition("</table>")[0]
-    cells = (re.findall(r"<t[hd][ >].*?</t[hd]>", row, re.DOTALL) for row in body.split("<tr")[1:])
-    return [[html.unescape(re.sub("<.*?>", "", cell)) for cell in row] for row in cells]
 
 
 def test_hpc_agrees_with_the_reference():
@@ -127,10 +110,10 @@ def test_weights_give_weighted_estimates_and_their_scale_changes_no_interval():
 
 def test_copies_within_a_cluster_add_no_precision():
     columns = animals() | {"patient": np.arange(240)}
-    copied = {name: np.repeat(column, 3) for name, column in columns.items()}
-    once, thrice = (validated(c, [SCORED], cluster="patient") for c in (columns, copied))
+    copies = ({name: np.repeat(column, times) for name, column in columns.items()} for times in (2, 5))
+    twice, five_times = (validated(copied, [SCORED], cluster="patient") for copied in copies)
     for metric, subset in (("accuracy", ""), ("macro_f1", ""), ("auc_hand_till", ""), ("auc", "class=fox")):
-        errors = [found.find(metric, "a", subset=subset).std_error for found in (once, thrice)]
+        errors = [found.find(metric, "a", subset=subset).std_error for found in (twice, five_times)]
         assert errors[0] == pytest.approx(errors[1])
 
 
@@ -159,13 +142,13 @@ def test_paired_differences():
     recall = found.find("sensitivity_difference", "a", versus="b", subset="class=fox")
     assert recall.value == pytest.approx(a[fox].mean() - b[fox].mean())
     twins = found.find("macro_f1_difference", "hard", versus="twin")
-    assert (twins.value, twins.p_value, twins.interval) == (0, 1, None)
-    assert found.results.find("auc_hand_till_difference", "a", versus="hard") is None
-    assert "show it ahead of b, but do not show it ahead of hard and twin" in found.findings[1].text
+    assert (twins.value, twins.p_value, twins.lower) == (0, 1, pytest.approx(-twins.upper))
+    assert found.results.index.find("auc_hand_till_difference", "a", versus="hard") is None
+    assert "show a ahead of b, but not of hard and twin" in said(found)["ahead"]
 
 
 def test_the_finding_names_the_model_that_leads():
-    text = validated(animals(), [RIVAL, SCORED]).findings[1].text
+    text = said(validated(animals(), [RIVAL, SCORED]))["ahead"]
     assert re.search(r"of a minus that of b is \d.*The data show this lead", text)
 
 
@@ -180,7 +163,7 @@ def test_subgroups():
     assert found.find("macro_f1", "a", subset="site=north").value == pytest.approx(expected)
     pearson = stats.chi2_contingency(stats.contingency.crosstab(north, truth == called).count, correction=False)
     assert found.find("accuracy_heterogeneity", "a", subset="site").p_value == pytest.approx(pearson.pvalue)
-    assert "differs by site (hard)" in warnings_of(found)
+    assert "differs by site (the accuracy of hard)" in warnings_of(found)
     assert found.find("macro_f1", "a").interval == validated(columns, [SCORED, HARD]).find("macro_f1", "a").interval
 
 
@@ -220,7 +203,7 @@ def test_what_the_design_cannot_support_is_withheld():
     assert not [metric for metric in given if re.search("ppv|npv|f1|sensitivity", metric)]
     assert "Positive percent agreement" in render_html(compared.results)
     clinical = validated(animals(), [HARD], plan={"profile": "clinical"})
-    assert [key.metric for key in clinical.results.headlines] == ["macro_sensitivity", "macro_specificity"]
+    assert [row.name for row in summarise(clinical.results).measures] == ["Macro sensitivity", "Macro specificity"]
 
 
 @pytest.mark.parametrize("design", [{}, {"weight": "w", "cluster": "patient"}])
@@ -230,9 +213,9 @@ def test_three_constant_rows_give_the_same_keys_and_a_page(design):
     few |= {"y": ["cat", "cat", "dog"], "site": ["north", "north", "south"]}
     few |= {name: np.full(3, np.inf) for name in SCORED["class_scores"].values()}
     small, large = (validated(columns, groups="site", **design) for columns in (few, full))
-    keys = [estimate.key for estimate in small.estimates if estimate.primary]
+    keys = [estimate.key for estimate in small.results.estimates if estimate.primary]
     assert len(keys) == len(set(keys))
-    assert set(keys) == {estimate.key for estimate in large.estimates}
+    assert set(keys) == {estimate.key for estimate in large.results.estimates}
     for estimate in small.estimates:
         assert estimate.value is not None or estimate.p_value or estimate.note
         assert catalogue.metric(estimate.metric).name
@@ -245,7 +228,7 @@ def test_fifty_classes_with_long_names_list_every_cell():
     columns = {"y": names * 3, "hard": names * 2 + names[1:] + names[:1]}
     page = render_html(validated(columns, [HARD]).results)
     matrix = table_rows(page, "Confusion matrix of hard")
-    assert matrix[1] == ["C1", "3", "2", "C2:\u00a01", "3"]
-    assert matrix[-1] == ["Total", "150", "100", "", "150"]
-    assert table_rows(page, "Rows in each class")[50][0].startswith(f"C50 {names[49]}")
+    assert matrix[1] == ["C1", "3", "3", "2", "C2", "1"]
+    assert matrix[-1] == ["C50", "3", "3", "2", "C1", "1"]
+    assert table_rows(page, "Size of each class")[50][0].startswith(f"C50 {names[49]}")
     assert "<b>$5" not in page

@@ -1,6 +1,5 @@
 """The HTML and the PDF, read back as a reviewer's tools would read them."""
 
-import base64
 import io
 import re
 import shutil
@@ -11,7 +10,7 @@ import numpy as np
 import pikepdf
 import pytest
 from PIL import Image
-from support import simulated
+from support import pictures, simulated
 
 import rocaudit
 from rocaudit import InputError
@@ -25,10 +24,6 @@ needs_poppler = pytest.mark.skipif(not shutil.which("pdftotext"), reason="Popple
 def analysed(table=None, **plan):
     usual = {"data": {"label": "y"}, "models": [{"score": "a", "threshold": 0.4}], "analysis": {"n_resamples": 200}}
     return rocaudit.validate(table or simulated(), plan=usual | plan)
-
-
-def pictures(page):
-    return [base64.b64decode(found).decode() for found in re.findall(r"data:image/svg\+xml;base64,([^\"]+)", page)]
 
 
 def pdf_text(content, *options):
@@ -83,7 +78,7 @@ def test_users_text_stays_text_in_the_html_and_its_figures(styled):
     assert "<b>x</b>" not in page
     assert "&lt;b&gt;x&lt;/b&gt;" in page
     drawn = " ".join(text for svg in pictures(page) for text in ElementTree.fromstring(svg).itertext())
-    for name in ("<b>x</b>: AUC", "$5_$10: AUC", "_control: AUC", r"=1+1 a\x07b c"):
+    for name in ("<b>x</b>", "$5_$10", "_control", r"=1+1 a\x07b c"):
         assert name in drawn
 
 
@@ -95,7 +90,7 @@ def test_page_one_answers_the_reviewer_and_every_page_is_traceable(styled):
         "A & B",
         "300 rows",
         "Criterion not met",
-        "> 0.850",
+        "> 0.85",
         "Findings",
         "<b>x</b>",
         "$5_$10",
@@ -161,7 +156,7 @@ def test_long_names_and_many_levels_neither_overflow_nor_overlap():
 @pytest.mark.skipif("CJK" not in subprocess.getoutput("fc-list"), reason="no CJK font is installed")
 def test_chinese_is_typeset_in_a_file_small_enough_to_email():
     content = render_pdf(render_html(analysed(models=[{"name": "模型甲", "score": "a"}]).results))
-    assert "模型甲: AUC" in pdf_text(content)
+    assert "模型甲" in pdf_text(content)
     assert len(content) < 3_000_000
 
 

@@ -1,15 +1,16 @@
-"""What holds for every section, on awkward data under every design."""
+"""What holds for every analysis, on awkward data under every design."""
 
 import json
 import re
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from support import simulated
 
 import rocaudit
-from rocaudit import analysis
+from rocaudit.analysis import run
 from rocaudit.model import catalogue
 from rocaudit.model.results import Results
 from rocaudit.report.html import render_html
@@ -52,7 +53,7 @@ def test_every_estimate_is_sound_or_says_why_not(name, design):
     assert max(Counter((e.key, e.method) for e in results.estimates).values()) == 1
     assert sorted(e.key for e in results.estimates if e.primary) == sorted({e.key for e in results.estimates})
     for e in results.estimates:
-        assert e.value is not None or e.p_value is not None or e.note, e
+        assert e.value is not None or e.p_value is not None or e.notes, e
         assert not e.method or catalogue.method(e.method).description
         if e.interval and catalogue.metric(e.metric).scale == "percent":
             assert 0 <= e.lower <= e.value + 1e-12, e
@@ -68,22 +69,35 @@ def test_awkward_results_render_without_a_stray_value(name, design):
     assert not re.findall(r"\b(?:nan|NaN|None|inf|Undefined)\b|&amp;\w+;", page)
 
 
-def test_a_rehearsal_offers_the_same_estimates(monkeypatch):
+def test_a_trial_run_offers_the_same_estimates(monkeypatch):
     keys = []
-    real = analysis._estimates
+    real = run._run
 
-    def both(study, progress):
-        keys.extend({e.key for e in real(s, progress)[0]} for s in (study, analysis.rehearsal(study)))
-        return real(study, progress)
+    def both(study, analyses, progress):
+        keys.extend({e.key for e in real(s, analyses, progress).estimates} for s in (study, run.trial_of(study)))
+        return real(study, analyses, progress)
 
-    monkeypatch.setattr(analysis, "_estimates", both)
-    monkeypatch.setattr(analysis, "_REHEARSAL_ROWS", 4)
+    monkeypatch.setattr(run, "_run", both)
+    monkeypatch.setattr(run, "_TRIAL_ROWS", 4)
     analysed(TABLES["gaps"], {})
     assert keys[0] == keys[1]
 
 
+def test_each_analysis_gives_the_same_estimates_when_it_runs_alone(monkeypatch):
+    real, stores = run._run, []
+
+    def both(study, analyses, progress):
+        stores.extend(real(replace(study), [analysis], progress) for analysis in analyses)
+        return real(study, analyses, progress)
+
+    monkeypatch.setattr(run, "_run", both)
+    together = analysed(TABLES["gaps"], {}).estimates
+    assert len(stores) > 5
+    assert together == tuple(estimate for store in stores for estimate in store.estimates)
+
+
 @pytest.mark.parametrize("design", [{"sampling": "case_control"}, {"reference": "comparator"}], ids=str)
 def test_nothing_that_needs_the_true_prevalence_is_given_without_it(design):
-    needing = {"ppv", "npv", "brier", "calibration_slope", "net_benefit", "average_precision"}
+    needing = {"ppv", "npv", "brier", "calibration_slope", "net_benefit", "observed_over_expected", "average_precision"}
     estimates = analysed(BASE, design).estimates
-    assert not [e for e in estimates if e.metric in needing and "prevalence=" not in e.at and e.value is not None]
+    assert not [e for e in estimates if e.metric in needing and "prevalence" not in dict(e.at) and e.value is not None]

@@ -5,23 +5,13 @@ import re
 import numpy as np
 import pytest
 from scipy import special
-from support import reference_case, reference_validation, simulated
+from support import reference_case, reference_validation, section_of, simulated, text_of, validated
 
-import rocaudit
 from rocaudit.report.html import render_html
 
-QUICK = {"n_resamples": 200}
 
-
-def validated(table, models=("a",), data=None, **plan):
-    models = [{"score": model} if isinstance(model, str) else model for model in models]
-    plan = {"data": {"label": "y", **(data or {})}, "models": models, "analysis": QUICK} | plan
-    return rocaudit.validate(table, plan=plan).results
-
-
-def section_text(results, name):
-    section = re.search(f'<section id="{name}">.*?</section>', render_html(results), re.DOTALL)
-    return " ".join(re.sub("<[^>]*>", " ", section.group()).split())
+def section_text(found, name):
+    return text_of(section_of(render_html(found.results), name))
 
 
 def findings(results):
@@ -42,46 +32,46 @@ def with_risk(true_risk, rows=4000):
 
 @pytest.mark.parametrize("name", ["pima", "credit"])
 def test_the_reference_cases(name):
-    results = reference_validation(name).results
+    results = reference_validation(name)
     for model, values in reference_case(name)["values"]["models"].items():
         expected = values["calibration"]
         for metric in ("brier", "log_loss", "observed_over_expected"):
-            assert results.get(metric, model).value == pytest.approx(expected[metric], abs=1e-9)
+            assert results.find(metric, model).value == pytest.approx(expected[metric], abs=1e-9)
         for key in ("intercept", "slope"):
             found = reference_validation(name).find(f"calibration_{key}", model, method="logistic_wald")
             fit = expected[key]
             numbers = [fit["estimate"], fit["se"], *fit["ci"]]
             assert [found.value, found.std_error, *found.interval] == pytest.approx(numbers, abs=1e-9)
         for metric, value in expected["lowess"].items():
-            assert results.get(metric, model).value == pytest.approx(value, abs=1e-7)
+            assert results.find(metric, model).value == pytest.approx(value, abs=1e-7)
 
-        found, test = results.get("spiegelhalter", model), expected["spiegelhalter"]
+        found, test = results.find("spiegelhalter", model), expected["spiegelhalter"]
         assert [found.statistic, found.p_value] == pytest.approx([test["z"], test["p"]], abs=1e-9)
-        found, test = results.get("hosmer_lemeshow", model), expected["hosmer_lemeshow"]
+        found, test = results.find("hosmer_lemeshow", model), expected["hosmer_lemeshow"]
         numbers = [test["chi2"], test["groups"], test["p_external"]]
         assert [found.statistic, found.df, found.p_value] == pytest.approx(numbers, abs=1e-9)
-        groups = [results.get("group_rate", model, at=f"group={number}") for number in range(1, 11)]
+        groups = [results.find("group_rate", model, at=f"group={number}") for number in range(1, 11)]
         assert [(g.numerator, g.denominator) for g in groups] == list(zip(test["observed"], test["n"], strict=True))
 
         for point in expected["net_benefit"]:
             at = f"threshold={point['threshold']}"
             keys = (("net_benefit", model), ("net_benefit_treat_all",), ("net_benefit_gain", model))
             numbers = [point["model"], point["treat_all"], point["model"] - point["treat_all"]]
-            assert [results.get(*key, at=at).value for key in keys] == pytest.approx(numbers, abs=1e-9)
+            assert [results.find(*key, at=at).value for key in keys] == pytest.approx(numbers, abs=1e-9)
 
 
 def test_the_weighted_reference_case():
-    results = reference_validation("weights").results
+    results = reference_validation("weights")
     for model, values in reference_case("weights")["values"]["models"].items():
         for metric, value in values["calibration"].items():
-            assert results.get(metric, model).value == pytest.approx(value, abs=1e-9)
+            assert results.find(metric, model).value == pytest.approx(value, abs=1e-9)
 
 
 def test_without_a_probability_the_section_says_why():
     results = validated(simulated(), [{"score": "a", "probability": False}])
     assert "is not assessed. No score is a probability" in section_text(results, "calibration")
-    assert results.find("brier", "a") is None
-    assert "decision_curve" not in results.sections
+    assert not results.results.index.select("brier")
+    assert "decision_curve" not in results.results.analyses
 
 
 @pytest.mark.parametrize(
@@ -89,7 +79,7 @@ def test_without_a_probability_the_section_says_why():
 )
 def test_without_a_true_prevalence_there_are_reasons_and_no_numbers(data, reason):
     results = validated(simulated(), data=data)
-    for estimate in (results.get("calibration_slope", "a"), results.get("net_benefit", "a", at="threshold=0.2")):
+    for estimate in (results.find("calibration_slope", "a"), results.find("net_benefit", "a", at="threshold=0.2")):
         assert estimate.value is None
         assert reason in estimate.note
     assert reason in section_text(results, "calibration")
@@ -108,9 +98,9 @@ def test_without_a_true_prevalence_there_are_reasons_and_no_numbers(data, reason
 def test_a_declared_pd_is_assessed_once(models, names):
     table = simulated()
     results = validated(table, models, profile="credit", credit={"pd": "b"})
-    assert list(results.sections["calibration"]["models"]) == names
-    assert results.get("brier", names[-1]).value == pytest.approx(np.mean((table["y"] - table["b"]) ** 2))
-    assert "decision_curve" not in results.sections
+    assert [brier.model for brier in results.results.index.select("brier")] == names
+    assert results.find("brier", names[-1]).value == pytest.approx(np.mean((table["y"] - table["b"]) ** 2))
+    assert "decision_curve" not in results.results.analyses
 
 
 def test_a_result_that_counts_as_wrong_is_a_certain_and_wrong_one():
@@ -118,17 +108,17 @@ def test_a_result_that_counts_as_wrong_is_a_certain_and_wrong_one():
     absent = np.arange(300) < 6
     results = validated(table | {"a": np.where(absent, np.nan, table["a"])}, data={"missing": "worst_case"})
     p = np.where(absent, 1 - table["y"], table["a"])
-    assert results.get("brier", "a").value == pytest.approx(np.mean((table["y"] - p) ** 2))
+    assert results.find("brier", "a").value == pytest.approx(np.mean((table["y"] - p) ** 2))
     benefit = np.mean((p >= 0.2) * np.where(table["y"], 1, -0.25))
-    assert results.get("net_benefit", "a", at="threshold=0.2").value == pytest.approx(benefit)
-    assert "exactly 0 or 1" in results.get("calibration_slope", "a").note
-    assert re.search("exactly 0 or 1 .* a 6 6 .* certain and wrong", section_text(results, "calibration"))
+    assert results.find("net_benefit", "a", at="threshold=0.2").value == pytest.approx(benefit)
+    assert "exactly 0 or 1" in results.find("calibration_slope", "a").note
+    assert re.search("exactly 0 or 1 .* a 6 6 .* certain and wrong", section_text(results, "further_results"))
 
 
 @pytest.mark.parametrize(
     ("true_risk", "kind", "words"),
     [
-        (lambda p: p, "result", "no clear miscalibration"),
+        (lambda p: p, "result", "is well calibrated: O/E"),
         (lambda p: special.expit(special.logit(p) + 0.6), "warning", "too low (O/E"),
         (lambda p: special.expit(special.logit(p) / 2), "warning", "too extreme (slope"),
         (lambda p: 1 - p, "warning", "in reverse order"),
@@ -156,7 +146,8 @@ def test_criteria_can_judge_calibration_and_net_benefit():
 @pytest.mark.parametrize("data", [{}, {"cluster": "patient"}])
 def test_degenerate_rows_give_the_same_keys_and_a_page(p, data):
     def keys(results):
-        return {e.key for e in results.estimates if e.method in ("lowess", "bounded_mean") or "group" in e.at}
+        estimates = results.results.estimates
+        return {e.key for e in estimates if e.method in ("lowess", "bounded_mean") or "group" in dict(e.at)}
 
     results = validated({"y": [0, 0, 1, 1], "a": p, "patient": [1, 1, 2, 2]}, data=data)
     assert keys(results) == keys(validated(simulated(), data=data))
@@ -167,8 +158,8 @@ def test_a_few_high_probabilities_do_not_stretch_the_plot():
     table = with_risk(lambda p: p / 20)
     table["a"] = np.where(np.arange(4000) < 3, 0.9, table["a"] / 20)
     results = validated(table)
-    assert max(results.sections["calibration"]["curves"]["a"]["probability"]) < 0.05
-    assert results.get("emax", "a").value > 0.1
+    assert max(results.results.curve("calibration", "a").x) < 0.05
+    assert results.find("emax", "a").value > 0.1
     assert "stops short of its highest 20 rows" in section_text(results, "calibration")
 
 
@@ -176,16 +167,14 @@ def test_bands_hold_their_curves_and_only_three_are_drawn():
     table = simulated()
     table |= {"c": table["a"] ** 2, "d": table["b"] ** 2}
     results = validated(table, "abcd", data={"cluster": "patient"})
-    curves = results.sections["calibration"]["curves"]
-    assert list(curves) == ["a", "b", "c"]
-    assert results.get("calibration_slope", "d").interval
-    decision = results.sections["decision_curve"]
-    first = decision["models"]["a"]
-    for line, (lower, upper) in ((curves["a"]["rate"], curves["a"]["band"]), (first["net_benefit"], first["band"])):
-        assert (np.diff([lower, line, upper], axis=0) >= 0).all()
-    place = decision["thresholds"].index(0.3)
-    interval = results.get("net_benefit", "a", at="threshold=0.3").interval
-    assert tuple(end[place] for end in first["band"]) == pytest.approx(interval, abs=1e-7)
+    assert [curve.model for curve in results.results.curves if curve.kind == "calibration"] == ["a", "b", "c"]
+    assert results.find("calibration_slope", "d").interval
+    decision = results.results.curve("net_benefit", "a")
+    for curve in (results.results.curve("calibration", "a"), decision):
+        assert (np.diff([curve.lower, curve.y, curve.upper], axis=0) >= 0).all()
+    place = decision.x.index(0.3)
+    interval = results.find("net_benefit", "a", at="threshold=0.3").interval
+    assert (decision.lower[place], decision.upper[place]) == pytest.approx(interval, abs=1e-7)
     assert "band of the first model" in section_text(results, "decision_curve")
 
 

@@ -3,11 +3,12 @@
 import re
 from collections import Counter
 
-from support import simulated
+from support import section_of, simulated
 
 import rocaudit
+from rocaudit.plan.report import SECTIONS
+from rocaudit.report.checklist import guidelines
 from rocaudit.report.html import render_html
-from rocaudit.sections.registry import SECTIONS
 
 # The numbered items of each guideline, and the letters of those that have parts.
 STARD = (30, {10: "ab", 12: "ab", 13: "ab", 21: "ab"})
@@ -24,8 +25,8 @@ def validated(profile="clinical", data=None, **plan):
 
 
 def printed_rows(results):
-    """For each topic, the sections that it links to and what the author is to supply."""
-    section = re.search('<section id="checklist">.*?</section>', render_html(results), re.DOTALL).group()
+    """For each topic, the sections that it links to and what lies beyond the report."""
+    section = section_of(render_html(results), "checklist")
     rows = [re.findall("<td.*?>(.*?)</td>", row) for row in section.split('<th scope="row"')[1:]]
     return {topic: (re.findall('href="#(.*?)"', where), rest) for topic, where, rest in rows}
 
@@ -35,20 +36,23 @@ def spanned(first, last, parts):
 
 
 def test_every_item_is_listed_once_and_points_at_real_sections():
-    guidelines = validated().sections["checklist"]["guidelines"]
-    for guideline, (last, parts), left_out in zip(guidelines, (STARD, TRIPOD), ([], DEVELOPMENT_ONLY), strict=True):
+    both = guidelines(validated())
+    for guideline, (last, parts), left_out in zip(both, (STARD, TRIPOD), ([], DEVELOPMENT_ONLY), strict=True):
         listed = Counter(left_out)
-        for item in guideline["items"]:
-            for number in item["number"].split(", "):
+        for item in guideline.items:
+            for number in item.number.split(", "):
                 listed.update(spanned(*map(int, number.split("–")), parts) if "–" in number else [number])
-            assert set(item["places"]) <= {section.name for section in SECTIONS} | {"summary"}
+            assert set(item.places) <= {*SECTIONS, "summary"}
         assert listed == Counter(spanned(1, last, parts))
 
 
-def test_what_the_report_lacks_is_the_authors_to_supply():
-    rows = printed_rows(validated(data={"sampling": "case_control"}, statements={"limitations": " "}))
+def test_what_the_report_lacks_is_said_to_be_beyond_it():
+    results = validated(data={"sampling": "case_control"}, statements={"limitations": " "})
+    rows = printed_rows(results)
+    beyond = re.search("Items (1, 2, .*?) are beyond this report", render_html(results))[1].split(", ")
+    assert {"3", "4", "17", "26"} <= set(beyond)
     for topic in ("Background and intended use", "Analyses of variability", "Limitations", "Objectives"):
-        assert rows[topic] == ([], "All")
+        assert topic not in rows
     assert rows["Performance, with intervals"] == (["discrimination", "classification"], "Calibration")
     assert rows["Cut-offs of the index test"][1] == "Pre-specified cut-offs"
 
@@ -61,4 +65,4 @@ def test_statements_and_sections_that_ran_are_linked():
 
 
 def test_only_the_clinical_profile_has_it():
-    assert "checklist" not in validated("general").sections
+    assert 'id="checklist"' not in render_html(validated("general"))
