@@ -14,6 +14,8 @@ FEWEST_ROWS = 3
 WITHHELD = note("withheld")
 # What is left of a sum's squared length when other sums determine it is rounding error, far below this.
 _DETERMINED = 1e-6
+# Sums are audited in batches, so that most of the work is one product of matrices for each.
+_BATCH = 128
 
 
 @dataclass(frozen=True, eq=False)
@@ -144,17 +146,22 @@ def _across_tables(hidden: Bools, sizes: Floats, shared: Floats) -> Bools:
     singles = 3 * cells + classes + 1
     products_of_singles = shared[cells[:, None], cells, classes + 1] * (classes[:, None] == classes)
     basis, rank = np.empty((2 * len(sizes), sizes.size)), 0
-    for index in np.argsort(-sizes.ravel(), kind="stable"):
-        cell, column = divmod(int(index), 3)
-        if column == 2 or hidden[cell, : column + 1].any() or remaining[index] < _DETERMINED:
-            continue
-        products = shared[cell] if column == 0 else shared[cell][:, [1]] * [1, 1, 0]
-        direction = (products.ravel() - basis[:rank, index] @ basis[:rank]) / np.sqrt(remaining[index])
-        after = remaining - direction**2
-        products_after = products_of_singles - np.outer(direction[singles], direction[singles])
-        pairs = after[singles, None] + after[singles] + 2 * products_after
-        if (after[sensitive] < _DETERMINED).any() or (pairs < _DETERMINED).any():
-            hidden[cell, column] = True
-        else:
-            basis[rank], rank, remaining, products_of_singles = direction, rank + 1, after, products_after
+    order = np.argsort(-sizes.ravel(), kind="stable")
+    order = order[(order % 3 != 2) & ~hidden.ravel()[order]]
+    for batch in np.split(order, range(_BATCH, len(order), _BATCH)):
+        before, projections = rank, basis[:rank, batch].T @ basis[:rank]
+        for index, projection in zip(batch, projections, strict=True):
+            cell, column = divmod(int(index), 3)
+            if hidden[cell, 0] or remaining[index] < _DETERMINED:
+                continue
+            products = shared[cell] if column == 0 else shared[cell][:, [1]] * [1, 1, 0]
+            left = products.ravel() - projection - basis[before:rank, index] @ basis[before:rank]
+            direction = left / np.sqrt(remaining[index])
+            after = remaining - direction**2
+            products_after = products_of_singles - np.outer(direction[singles], direction[singles])
+            pairs = after[singles, None] + after[singles] + 2 * products_after
+            if (after[sensitive] < _DETERMINED).any() or (pairs < _DETERMINED).any():
+                hidden[cell, column] = True
+            else:
+                basis[rank], rank, remaining, products_of_singles = direction, rank + 1, after, products_after
     return hidden
