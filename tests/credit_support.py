@@ -1,4 +1,4 @@
-"""Small portfolios for the credit sections' tests."""
+"""Small portfolios for the credit analyses' tests."""
 
 import numpy as np
 from support import write_csv

@@ -39,7 +39,7 @@ def test_both_tests_and_intervals_agree_with_scipy(defaults, size, pd):
 def test_chi_square_on_a_small_table_leaves_out_an_empty_grade():
     # (10 - 16)²/9 + (40 - 32)²/32 = 6, and the tail on two degrees of freedom is exp(-3).
     test = chi_square(np.array([16.0, 0, 32]), np.array([100.0, 0, 200]), np.array([0.1, 0, 0.2]))
-    assert (test.statistic, test.df, test.p_value, test.note) == (pytest.approx(6), 2, pytest.approx(np.exp(-3)), "")
+    assert (test.statistic, test.df, test.p_value, test.notes) == (pytest.approx(6), 2, pytest.approx(np.exp(-3)), ())
 
 
 def test_a_certain_pd_is_untested_if_it_came_true_and_rejected_if_not():
@@ -47,4 +47,4 @@ def test_a_certain_pd_is_untested_if_it_came_true_and_rejected_if_not():
     assert chi_square(np.array([0.0, 16, 5]), sizes, pds).df == 1
     contradicted = chi_square(np.array([1.0, 10, 5]), sizes, pds)
     assert contradicted.p_value < 1e-200
-    assert "infinite" in contradicted.note
+    assert contradicted.has_note("certain_pd_contradicted")

@@ -32,7 +32,7 @@ def test_critical_values_are_those_of_yurdakul_and_naranjo():
 def test_psi_on_a_small_table():
     # 0.25 ln 1.5 + 0.25 ln 2 = 0.25 ln 3. The third bin is empty in both samples.
     index = psi("psi", spread(75, 25, 0), spread(100, 100, 0))
-    assert (index.value, index.df, index.note) == (pytest.approx(math.log(3) / 4), 1, "")
+    assert (index.value, index.df, index.notes) == (pytest.approx(math.log(3) / 4), 1, ())
     assert index.statistic == pytest.approx(math.log(3) / 4 / 0.015)
     assert index.p_value == pytest.approx(math.erfc(math.sqrt(index.statistic / 2)))
 

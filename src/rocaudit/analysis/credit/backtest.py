@@ -9,7 +9,7 @@ import numpy as np
 
 from rocaudit.analysis.credit import portfolio
 from rocaudit.analysis.credit.exposure import exposures
-from rocaudit.analysis.credit.lights import add_with_lights
+from rocaudit.analysis.credit.lights import add_with_lights, light
 from rocaudit.analysis.credit.scale import Scale, scale_of
 from rocaudit.analysis.store import Store
 from rocaudit.analysis.study import Study
@@ -64,13 +64,16 @@ def analyse(whole: Study, store: Store) -> None:
     exact = with_holm_by_family([[e for e in family if e.method == "binomial"] for family in found])
     others = [e for family in found for e in family if e.method != "binomial"]
     order_tests = with_holm(order_tests)
+    too_low = portfolio.confirmed_among(exact, study)
+    has_red = any(light(estimate, study) == "red" for estimate in others)
+    _conclude(study, store, families["portfolio"][0], in_doubt=bool(too_low) or has_red)
     add_with_lights(study, store, [*others, *exact, *all_grades, *order_tests])
     if plan.credit.exposure:
         store.add(exposures(study, scale, segments))
 
-    too_low = portfolio.confirmed_among(exact, study)
-    if portfolio.pd_column(study):
-        _conclude(study, store, bool(too_low))
+    if (in_default := store.find("in_default_at_start")) and in_default.value:
+        store.warn("in_default_at_start", in_default)
+    if scale and portfolio.pd_column(study):
         _warn_of_falling_pds(store, scale)
     if too_low:
         store.warn("pd_too_low", *too_low)
@@ -115,21 +118,20 @@ def _order_tests(cohort: Study, scale: Scale, grades: Sequence[_Defaults]) -> It
         yield test.with_(subset=grades[place].subset), "" if worse is None else scale.names[worse]
 
 
-def _conclude(study: Study, store: Store, too_low: bool) -> None:
-    rate, pd = store.get("default_rate"), store.get("mean_pd")
-    if rate.value is not None and pd.value is not None:
-        rejected = portfolio.rejects(rate, study)
-        # The portfolio's test is no reassurance while some part of it is in doubt.
-        if rejected or rate.p_value is None or too_low or store.select("default_rate", light="red"):
-            store.conclude("default_rate", rate, pd, rejected=rejected)
-        else:
-            store.conclude("pd_not_rejected", rate, pd)
-    if (in_default := store.get("in_default_at_start")).value:
-        store.warn("in_default_at_start", in_default)
+def _conclude(study: Study, store: Store, whole: _Defaults, in_doubt: bool) -> None:
+    """The portfolio's test is no reassurance while some part of it is in doubt."""
+    rate, pd = whole.rates[0], whole.mean_pd
+    if rate.value is None or pd is None or pd.value is None:
+        return
+    rejected = portfolio.rejects(rate, study)
+    if rejected or rate.p_value is None or in_doubt:
+        store.conclude("default_rate", rate, pd, rejected=rejected)
+    else:
+        store.conclude("pd_not_rejected", rate, pd)
 
 
-def _warn_of_falling_pds(store: Store, scale: Scale | None) -> None:
-    pds = [store.get("mean_pd", subset=level(scale.column, name)) for name in scale.names] if scale else []
+def _warn_of_falling_pds(store: Store, scale: Scale) -> None:
+    pds = [store.get("mean_pd", subset=level(scale.column, name)) for name in scale.names]
     known = [(pd, pd.value) for pd in pds if pd.value is not None]
     if falls := [(a, b) for (a, first), (b, second) in pairwise(known) if second < first * (1 - 1e-6)]:
         store.warn("pds_out_of_order", *falls[0])

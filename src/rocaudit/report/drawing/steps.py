@@ -17,7 +17,8 @@ from rocaudit.model.estimate import Estimate
 from rocaudit.report.drawing import charts, text
 from rocaudit.report.drawing.canvas import fraction, series
 
-_LONGEST_LABEL = 22.0
+# In millimetres. The second is the room that a chart leaves for the numbers on its vertical axis.
+_LONGEST_LABEL, _TICK_ROOM = 22.0, 8.0
 # With more steps than this, markers and bars run into each other.
 _MOST_MARKED = 40
 _SHAPES = {"small": 0.9, "half": 0.55, "wide": 0.36}
@@ -69,7 +70,8 @@ def chart(
     if percent:
         axes.yaxis.set_major_formatter(charts.percent_tick)
     if not logarithmic:
-        axes.locator_params(axis="y", nbins=5)
+        axes.locator_params(axis="y", nbins=5, steps=[1, 2, 5, 10])
+    _make_room_for_ticks(figure, axes)
     label_steps(figure, axes, steps)
     return figure
 
@@ -85,6 +87,14 @@ def label_steps(figure: Figure, axes: Axes, steps: Sequence[str]) -> None:
         axes.set_xticks(range(len(steps)), minor=True)
     axes.set_xlim(-0.5, len(steps) - 0.5)
     axes.grid(False, axis="x")
+
+
+def _make_room_for_ticks(figure: Figure, axes: Axes) -> None:
+    """Long numbers, such as 0.003%, would push the axis's title out of the figure."""
+    widest = max(text.width_of(label.get_text()) for label in axes.get_yticklabels())
+    extra, _ = fraction(figure, max(widest - _TICK_ROOM, 0), 0)
+    left, bottom, width, height = axes.get_position().bounds
+    axes.set_position((left + extra, bottom, width - extra, height))
 
 
 def _room(first: str, second: str) -> float:

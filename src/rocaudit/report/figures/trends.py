@@ -9,23 +9,22 @@ from rocaudit.model.estimate import Estimate
 from rocaudit.model.results import Results
 from rocaudit.report.drawing import steps
 from rocaudit.report.drawing.charts import Size
+from rocaudit.report.numbers import is_percent
 from rocaudit.report.wording.names import Names
 
 
-def measure(results: Results, series: Sequence[Estimate], size: Size) -> Figure:
+def measure(results: Results, series: Sequence[Estimate], name: str, size: Size) -> Figure:
     """Each of `series` is a line's estimate in any one period."""
-    metric = Names.of(results).metric(series[0].metric)
     if series[0].metric == "observed_over_expected":
-        return _chart(results, series, "Observed / expected", size, references=[(1, "As expected")])
-    return _chart(results, series, metric.name, size, percent=metric.scale == "percent")
+        return _chart(results, series, name, size, references=[(1, "As expected")])
+    return _chart(results, series, name, size, percent=is_percent(series[0].metric))
 
 
 def drift(results: Results, series: Sequence[Estimate], size: Size) -> Figure:
     limits = results.plan.credit.psi_limits
     highest = max(index.value or 0 for line in series for index in results.index.select(line.metric, model=line.model))
     drawn = [limits.amber, limits.red] if highest > limits.amber else [limits.amber]
-    label = " and ".join(f"{limit:g}" for limit in drawn)
-    figure = _chart(results, series, "PSI", size, references=list(zip(drawn, (label, ""), strict=False)))
+    figure = _chart(results, series, "PSI", size, references=list(zip(drawn, ("Limit", ""), strict=False)))
     figure.axes[0].set_ylim(bottom=0)
     return figure
 

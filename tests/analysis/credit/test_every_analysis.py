@@ -1,4 +1,4 @@
-"""What must hold of all the credit sections, on ordinary and on degenerate rows."""
+"""What must hold of all the credit analyses, on ordinary and on degenerate rows."""
 
 import dataclasses
 from collections import Counter
@@ -10,11 +10,11 @@ import pytest
 from credit_support import GRADES, baseline, loans, run
 
 import rocaudit
-from rocaudit import analysis
+from rocaudit.analysis.credit import ANALYSES, portfolio
+from rocaudit.analysis.store import Store
 from rocaudit.errors import InputError
 from rocaudit.model import catalogue
 from rocaudit.report.html import render_html
-from rocaudit.sections.credit import SECTIONS
 
 MODELS = [{"score": "p", "threshold": 0.1}, {"score": "points", "direction": "lower"}]
 DESIGNS = [
@@ -46,26 +46,27 @@ def everything(table, folder, data=None, **credit):
 def check(estimates):
     assert max(Counter((e.key, e.method) for e in estimates).values()) == 1
     assert Counter(e.key for e in estimates if e.primary) == Counter({e.key for e in estimates})
-    assert [e for e in estimates if e.value is None and e.p_value is None and not e.note] == []
+    assert [e for e in estimates if e.value is None and e.p_value is None and not e.notes] == []
     assert all(catalogue.has_test(e.method) for e in estimates if e.p_value and e.primary)
 
 
 @pytest.mark.parametrize("data", DESIGNS, ids=str)
 def test_any_few_rows_give_the_same_keys(data, tmp_path, monkeypatch):
-    studies, estimates_of = [], analysis._estimates
-    monkeypatch.setattr(
-        analysis, "_estimates", lambda study, progress: studies.append(study) or estimates_of(study, progress)
-    )
+    studies, narrowed = [], portfolio.narrowed
+    monkeypatch.setattr(portfolio, "narrowed", lambda study, *kept: studies.append(study) or narrowed(study, *kept))
     found = everything(loans(), tmp_path, data)
-    check(found.estimates)
+    check(found.results.estimates)
     assert "Results by period" in render_html(found.results)
 
     def keys(study):
-        estimates = [e for section in SECTIONS for e in section.compute(study).estimates]
-        check(estimates)
-        return {e.key for e in estimates}
+        store = Store(study.plan)
+        for analysis in ANALYSES:
+            analysis.run(study, store)
+        check(store.estimates)
+        return {e.key for e in store.estimates}
 
-    (study,) = studies
+    # The back-test is the first to narrow the study, so this one is whole.
+    study = studies[0]
     for rows in ([0], [0, 1, 2], [399, 398], [0, 200, 399]):
         assert keys(dataclasses.replace(study, sample=study.sample.take(np.sort(rows)))) == keys(study)
 
@@ -81,22 +82,21 @@ def test_any_few_rows_give_the_same_keys(data, tmp_path, monkeypatch):
 def test_degenerate_columns_still_give_a_report(changes, tmp_path):
     table = loans(40) | {name: np.broadcast_to(value, 40).copy() for name, value in changes.items()}
     found = everything(table, tmp_path, grades=GRADES)
-    check(found.estimates)
+    check(found.results.estimates)
     assert "nan" not in render_html(found.results).split("<main>")[1].split()
 
 
 def test_row_order_and_counts_change_nothing(tmp_path):
     table = loans(200)
-    names = {section.name for section in SECTIONS}
     order = np.random.default_rng(0).permutation(400)
     twice = {name: np.tile(column, 2) for name, column in table.items()}
     plain, shuffled = (
         everything({name: column[rows] for name, column in twice.items()}, tmp_path) for rows in (slice(None), order)
     )
     assert plain.estimates == shuffled.estimates
-    assert all(plain.results.sections[name] == shuffled.results.sections[name] for name in names)
+    assert plain.results.curves == shuffled.results.curves
     counted = everything(table | {"n": np.full(200, 2)}, tmp_path)
-    for expanded, pooled in zip(plain.estimates, counted.estimates, strict=True):
+    for expanded, pooled in zip(plain.results.estimates, counted.results.estimates, strict=True):
         if "bootstrap" not in expanded.method:
             assert (pooled.key, pooled.value, pooled.p_value) == (
                 expanded.key,
@@ -145,3 +145,5 @@ def test_the_demo_misses_one_criterion_and_says_so_on_one_page(tmp_path):
     ):
         contents = next(item for item in outline.root if item.title == "Contents")
         assert pikepdf.Page(contents.destination[0]).index == 1
+        annex = next(item for item in outline.root if item.title.startswith("Annex A"))
+        assert pikepdf.Page(annex.destination[0]).index <= 10

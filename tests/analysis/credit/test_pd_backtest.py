@@ -6,6 +6,8 @@ from support import reference_case
 
 import rocaudit
 from rocaudit.errors import InputError
+from rocaudit.model.keys import level
+from rocaudit.report.figures import backtest
 from rocaudit.report.html import render_html
 
 GRADED = {"grade": "grade", "pd": "pd"}
@@ -15,7 +17,7 @@ ON_P = {"metric": "default_rate", "on": "p_value", "at_least": 0.05}
 
 
 def grade_names(validation):
-    return [row["name"] for row in validation.results.sections["backtest"]["cohorts"][0]["grades"]]
+    return [rate.subset[0][1] for rate in validation.results.index.select("default_rate") if rate.subset]
 
 
 def test_the_reference_case_agrees_with_r():
@@ -34,8 +36,8 @@ def test_the_reference_case_agrees_with_r():
             grade["binomial_p"], rel=1e-10
         )
     assert found.find("psi").value == pytest.approx(expected["psi"], rel=1e-10)
-    (compared,) = found.results.sections["stability"]["compared"]
-    assert compared["terms"] == pytest.approx([grade["psi_term"] for grade in expected["grades"]], rel=1e-8)
+    terms = [found.find("psi_term", at=f"grade={grade['grade']}").value for grade in expected["grades"]]
+    assert terms == pytest.approx([grade["psi_term"] for grade in expected["grades"]], rel=1e-8)
 
 
 def test_the_portfolio_is_tested_at_its_mean_pd():
@@ -140,11 +142,18 @@ def test_a_case_control_sample_has_no_default_rate():
 
 
 def test_lights_come_only_from_the_plan():
-    assert run(BOOK, GRADED).results.sections["backtest"]["lights"] == {}
-    found = run(BOOK, GRADED | {"traffic_lights": {"p_value": {"amber": 0.4, "red": 0.035}}})
-    lights = found.results.sections["backtest"]["lights"]
-    assert [lights[f"default_rate||grade={name}"] for name in ("AAA", "AA", "C")] == ["Green", "Red", "Green"]
-    assert lights["grade_chi_square||"] == "Amber"
-    page = render_html(found.results)
-    assert "<b>Amber</b>" in page
-    assert "the bank’s own limits" in page
+    assert not any(estimate.light for estimate in run(BOOK, GRADED).results.estimates)
+    results = run(BOOK, GRADED | {"traffic_lights": {"p_value": {"amber": 0.4, "red": 0.035}}}).results
+    lights = [results.index.get("default_rate", subset=level("grade", name)).light for name in ("AAA", "AA", "C")]
+    assert lights == ["green", "red", "green"]
+    assert results.index.get("grade_chi_square").light == "amber"
+    page = render_html(results)
+    assert ">Amber<" in page
+    assert "the plan’s limits" in page
+
+
+def test_the_chart_of_grades_keeps_a_rate_of_zero_apart():
+    (axes,) = backtest.grades(run(BOOK, GRADED).results, "small").axes
+    assert axes.get_ylabel().startswith("Default rate")
+    assert list(axes.lines[0].get_ydata()) == [0, 0.16, 0.16]
+    assert (axes.get_ylim()[0], axes.get_yticks()[0]) == (0, 0)

@@ -51,3 +51,12 @@ def test_a_period_without_defaults_has_a_rate_and_no_auc():
 def test_a_column_cannot_be_both_period_and_group():
     with pytest.raises(InputError, match="both the period and a group"):
         run(loans(), data={"period": "year", "groups": ["year"]})
+
+
+@pytest.mark.parametrize(("metric", "method"), [("sensitivity", "clopper_pearson"), ("auc", "delong")])
+def test_a_criterion_on_a_period_may_name_its_method(metric, method):
+    table, criterion = loans(), {"metric": metric, "method": method, "at_least": 0.5}
+    by_period = run(table, data={"period": "year"}, models=MODEL, criteria=[criterion | {"subset": "year=2025"}])
+    alone = run({name: column[1::2] for name, column in table.items()}, models=MODEL, criteria=[criterion])
+    assert by_period.criteria[0].estimate.method == method
+    assert by_period.criteria[0].estimate.interval == pytest.approx(alone.criteria[0].estimate.interval)

@@ -87,3 +87,11 @@ def test_shares_of_fraud_amounts_are_withheld_where_few_rows_part_them():
     found = [guard.checked(share, place < end) for end in (0, 2, 3, 4, 7, 9, 12)]
     assert [each == share for each in found] == [True, False, True, False, True, False, True]
     assert (found[1].value, found[1].numerator, found[1].denominator) == (None, None, None)
+
+
+@pytest.mark.parametrize(("threshold", "withheld"), [(0.5, False), (0.98, True), (0.02, True)])
+def test_the_value_of_one_fraud_caught_or_missed_is_withheld(threshold, withheld):
+    table = portfolio(A=100) | {"s": np.arange(100) / 100}
+    found = run(table, models=[{"score": "s", "threshold": threshold}], fraud={"amount": "amount"})
+    share = found.find("value_detected", "s", at=f"threshold={threshold}")
+    assert [number is None for number in (share.value, share.numerator, share.lower)] == [withheld] * 3

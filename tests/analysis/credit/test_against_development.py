@@ -4,10 +4,12 @@ import math
 
 import numpy as np
 import pytest
-from credit_support import GRADES, baseline, book, findings, loans, run
+from credit_support import GRADES, baseline, book, codes, findings, loans, run
 from scipy import stats
 
 from rocaudit.errors import InputError
+from rocaudit.model.migrations import parse_results
+from rocaudit.report.html import render_html
 
 GRADED = {"grade": "grade", "pd": "pd"}
 SCORECARD = [{"score": "points", "direction": "lower"}]
@@ -81,8 +83,12 @@ def test_score_psi_in_any_profile_with_bins_from_the_baseline(tmp_path):
     ordered = np.sort(then)
     shares = np.histogram(now, [-np.inf, *(ordered[49:-1:50] + ordered[50::50]) / 2, np.inf])[0] / 300
     assert found.find("score_psi", "s").value == pytest.approx(((shares - 0.1) * np.log(shares / 0.1)).sum())
+    edges = [edge.value for edge in found.results.index.select("bin_edge", model="s")]
+    # They are stored to six digits.
+    assert edges == pytest.approx((ordered[49:-1:50] + ordered[50::50]) / 2, rel=1e-5)
+    assert [found.find("current_share", "s", at=f"bin={n}").value for n in range(1, 11)] == pytest.approx(shares)
     assert "1 row without this score" in found.find("score_psi", "s").note
-    assert found.results.find("score_psi", "t") is None
+    assert found.results.index.find("score_psi", "t") is None
 
 
 def test_a_baseline_without_grades_says_so(tmp_path):
@@ -100,12 +106,14 @@ def test_the_concentration_test_says_when_it_cannot_reject():
     assert able.find("herfindahl").p_value == pytest.approx(stats.norm.sf(math.sqrt(3) * (1 - 0.02 * math.sqrt(2))))
     assert "crowd into fewer grades" in findings(able)
     assert "No spread over these grades" in unable.find("herfindahl").note
-    assert not unable.results.sections["concentration"]["lights"]
+    assert unable.results.index.get("herfindahl").light is None
 
 
 def test_migration_counts_exits_in_the_totals_but_not_the_bandwidths():
     found = run(migrations(), MOVED)
-    assert found.results.sections["migration"]["matrix"] == [[70, 10, 20, 0], [5, 30, 15, 0], [2, 8, 30, 10]]
+    cells = found.results.index.select("migration_share")
+    assert [cell.numerator for cell in cells] == [70, 10, 20, 0, 5, 30, 15, 0, 2, 8, 30, 10]
+    assert found.find("migration_share", subset="grade=B", at="to=D").value == 10 / 50
     assert (found.find("bandwidth_upper").value, found.find("bandwidth_lower").value) == pytest.approx(
         (65 / 75, 17 / 25)
     )
@@ -139,3 +147,35 @@ def test_a_grade_that_occurs_only_in_the_baseline_has_no_place_by_pd(tmp_path):
 def test_a_borrower_cannot_start_in_an_exit():
     with pytest.raises(InputError, match="rows of the data start in that grade"):
         run(migrations(("D", 1, 1, 2, "D")), MOVED)
+
+
+@pytest.mark.parametrize(("end", "movers"), [("1.1", 10), ("1.10", 30), ("02", 5), ("CCC/C", 15)])
+def test_a_criterion_names_a_grade_as_text(end, movers):
+    grades, moved = ["A", "1.1", "1.10", "02", "CCC/C"], [40, 10, 30, 5, 15]
+    lines = [
+        ("A", 0.1, y, n, grade) for grade, size in zip(grades, moved, strict=True) for y, n in ((0, size - 1), (1, 1))
+    ]
+    criterion = {"metric": "migration_share", "subset": "grade=A", "at": f"to={end}", "at_most": 0.2, "on": "estimate"}
+    credit = GRADED | {"grades": grades, "end_grade": "end"}
+    found = run(book(*lines, names=("grade", "pd", "y", "n", "end")), credit, criteria=[criterion])
+    stored = parse_results(found.results.model_dump_json().encode())
+    (judged,) = stored.criteria
+    assert (judged.estimate.at, judged.estimate.numerator, judged.met) == ((("to", end),), movers, movers <= 20)
+    assert f"grade A, to {end}<" in render_html(stored)
+
+
+@pytest.mark.parametrize(
+    ("limits", "words", "warning"),
+    [
+        (None, "by convention a moderate shift", "above 0.10 "),
+        ({"amber": 0.05, "red": 0.15}, "by the plan’s limits a large shift", "above 0.05 "),
+        ({"amber": 0.2, "red": 0.3}, "by the plan’s limits a small shift", None),
+    ],
+)
+def test_the_plans_psi_limits_replace_the_conventional_ones(limits, words, warning, tmp_path):
+    credit = GRADED | {"baseline": baseline(tmp_path, grade=["A", "B"] * 500), "traffic_lights": {"psi": limits}}
+    found = run(book(("A", 0.1, 0, 700), ("B", 0.2, 1, 300)), credit)
+    assert found.find("psi").value == pytest.approx(0.2 * math.log(7 / 3))
+    assert words in codes(found)["psi"].text
+    assert warning in codes(found)["population_shifted"].text if warning else "population_shifted" not in codes(found)
+    assert ("By convention a PSI" in render_html(found.results)) == (limits is None)

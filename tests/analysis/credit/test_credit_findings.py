@@ -6,6 +6,8 @@ from credit_support import baseline, book, codes, loans, run
 from scipy import special, stats
 from sklearn.metrics import roc_auc_score
 
+from rocaudit.report.html import render_html
+
 GRADED = {"grade": "grade", "pd": "pd"}
 LIGHTS = {"traffic_lights": {"p_value": {"amber": 0.05, "red": 0.01}, "psi": {"amber": 0.1, "red": 0.25}}}
 QUARTERS = np.array([f"{year}-Q{quarter}" for year in (2024, 2025) for quarter in (1, 2, 3, 4)])
@@ -111,9 +113,12 @@ def test_lists_of_periods_start_with_the_latest():
     found = run(
         counted(*((name, 0.02, 1000, 60) for name in QUARTERS), names=["q"]), {"pd": "pd"} | LIGHTS, {"period": "q"}
     )
-    warning, red = (codes(found)[code].text for code in ("pd_too_low", "red_light"))
-    assert warning.index("2025-Q4") < warning.index("2025-Q3")
-    assert sorted(QUARTERS, key=red.index) == list(QUARTERS[::-1])
+    latest_first = list(QUARTERS[::-1])
+    for code in ("pd_too_low", "red_light"):
+        assert [key.subset[0][1] for key in codes(found)[code].evidence if key.subset] == latest_first
+    assert sorted(QUARTERS, key=codes(found)["red_light"].text.index) == latest_first
+    table = render_html(found.results).split("Default rates by period</caption>")[1]
+    assert sorted(QUARTERS, key=table.index) == latest_first
 
 
 def test_a_red_light_is_a_fact_and_needs_no_confirmation():
@@ -226,3 +231,11 @@ def test_a_subgroup_difference_rests_on_mover_and_keeps_delong_beside_it():
     delong = found.find("auc_subgroup_difference", "p", method="delong_unpaired", **where)
     assert not delong.primary
     assert delong.statistic == pytest.approx(difference.value / np.hypot(north.std_error, south.std_error))
+
+
+def test_calibration_over_all_rows_is_no_reassurance_above_a_segment_whose_pd_is_too_low():
+    cells = [("retail", pd, 20_000, round(20_000 * pd * 1.15)) for pd in (0.02, 0.1)]
+    cells += [("firms", pd, 20_000, round(20_000 * pd * 0.85)) for pd in (0.02, 0.1)]
+    table = counted(*cells, names=["book"])
+    assert "calibrated" in codes(run(table, {"pd": "pd"}))
+    assert {"calibrated", "pd_too_low"} & set(codes(run(table, {"pd": "pd"}, {"groups": ["book"]}))) == {"pd_too_low"}
