@@ -96,8 +96,8 @@ def test_criteria_judge_the_jeffreys_p_value():
 def test_exposure_and_segments():
     table = loans()
     found = run(table, GRADED | {"exposure": "amount"}, {"groups": ["site", "grade"]})
-    for column, level in (("site", "north"), ("grade", "C")):
-        rows, subset = table[column] == level, f"{column}={level}"
+    for column, name in (("site", "north"), ("grade", "C")):
+        rows, subset = table[column] == name, f"{column}={name}"
         assert found.find("default_rate", subset=subset).value == pytest.approx(table["y"][rows].mean())
         share = found.find("exposure_defaulted", subset=subset)
         assert (share.numerator, share.denominator) == (
