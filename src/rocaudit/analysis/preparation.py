@@ -57,8 +57,9 @@ def with_defaults_from_data(plan: Plan, dataset: Dataset) -> Plan:
     if not is_binary(plan, sample):
         _refuse_two_class_keys(plan)
     named = {"positive": plan.data.positive or sample.label.levels[1]} if is_binary(plan, sample) else {}
+    samples = [each.labelled or each.sample for each in (dataset, *dataset.others.values())]
     models = tuple(
-        model.model_copy(update={"probability": _is_probability(model, dataset.labelled or sample)})
+        model.model_copy(update={"probability": all(_is_probability(model, each) for each in samples)})
         if model.score
         else model
         for model in plan.models
@@ -89,28 +90,39 @@ def _is_probability(model: Model, sample: Sample) -> bool:
             f"The plan calls {quoted([model.score])} a probability, but it has values outside 0 to 1.",
             "Check the column, or set probability = false.",
         )
-    return within and model.direction == "higher" and model.probability is not False
+    return within and model.direction == "higher" and model.probability is not False and not model.levels
 
 
 def check_absent_results(plan: Plan, dataset: Dataset, judgements: tuple[Judgement, ...]) -> None:
     """A model that abstains on hard cases must not pass by it."""
-    labelled = dataset.labelled
-    if labelled is None or not plan.criteria:
-        return
-    if plan.data.missing is None:
-        lacking = sum(e.total for e in dataset.account.exclusions if e.reason in ("no_result", "equivocal"))
-        raise InputError(
-            f"There are criteria, and {lacking:,} labelled {'row lacks' if lacking == 1 else 'rows lack'} a result.",
-            'Say in the plan how they count: missing = "exclude" or missing = "worst_case" under [data].',
-        )
+    if plan.criteria and plan.data.missing is None and (lacking := _lacking(dataset)):
+        raise _policy_needed(lacking)
     for position, judgement in enumerate(judgements, 1):
         criterion, estimate = judgement.criterion, judgement.estimate
+        # A criterion may be on another sample's rows.
+        judged = dataset.others.get(dict(estimate.subset).get(plan.data.sample or "") or "", dataset)
+        if plan.data.missing is None and (lacking := _lacking(judged)):
+            raise _policy_needed(lacking)
         sides = ((estimate.versus, criterion.at_least), (estimate.model, criterion.at_most))
         rivals = [name for name, goal in sides if goal is not None]
         for rival in rivals if estimate.versus and plan.data.missing == "worst_case" else ():
-            if absent(plan.model(rival), labelled).any():
+            if judged.labelled and absent(plan.model(rival), judged.labelled).any():
                 raise InputError(
                     f"criteria[{position}] compares against {quoted([rival])}, which lacks results, so counting them "
                     "as wrong would help it pass.",
                     'Supply them, or use missing = "exclude".',
                 )
+
+
+def _lacking(dataset: Dataset) -> int:
+    """The labelled observations that lack a result, wholly or for some of the rows that they were made from."""
+    labelled, aggregation = dataset.labelled, dataset.account.aggregation
+    wholly = labelled.design.observations() - dataset.account.analysed if labelled else 0
+    return wholly + (aggregation.partly_scored if aggregation else 0)
+
+
+def _policy_needed(lacking: int) -> InputError:
+    return InputError(
+        f"There are criteria, and {lacking:,} labelled {'row lacks' if lacking == 1 else 'rows lack'} a result.",
+        'Say in the plan how they count: missing = "exclude" or missing = "worst_case" under [data].',
+    )

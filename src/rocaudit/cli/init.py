@@ -19,7 +19,7 @@ def init(
 ) -> None:
     """Propose a commented plan that fits a file's columns."""
     from rocaudit.data.preview import preview
-    from rocaudit.plan.schema import UNDECIDED
+    from rocaudit.plan.base import UNDECIDED
     from rocaudit.starter import starter_plan
 
     file = Path(os.path.relpath(data, out.parent)) if out and not data.is_absolute() else data

@@ -7,7 +7,7 @@ import numpy as np
 from rocaudit.array_types import Floats
 from rocaudit.data.factors import grade_factor
 from rocaudit.data.labels import read_calls
-from rocaudit.data.request import Request, named, score_columns
+from rocaudit.data.request import Request, named, score_columns, score_levels
 from rocaudit.data.rounding import rounded
 from rocaudit.data.sample import Factor
 from rocaudit.data.scores import check_confidence, check_no_codes, probability_of_positive
@@ -45,6 +45,7 @@ def _baseline(source: object, plan: Plan) -> Baseline:
     request = Request(
         categories=named(grade, *plan.confidences.values()),
         scores=score_columns(plan),
+        levels=score_levels(plan),
         numbers=named(data.count, data.weight),
         optional=True,
         equivocal=data.equivocal,

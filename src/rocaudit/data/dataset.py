@@ -1,26 +1,30 @@
-"""From a source and a plan to the rows to analyse, with an account of all the others."""
+"""From a source and a plan to the rows to analyse, by the plan's steps: join, exclude, aggregate and sample."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from rocaudit.array_types import Bools, Floats
-from rocaudit.data.classes import one_class_only
-from rocaudit.data.factors import as_factor, cut_factor, grade_factor, text_factor
+from rocaudit.data.aggregation import Subjects, aggregated, subjects_left_out
+from rocaudit.data.analysed import Eligible, IdCheck, analysed_rows, by_class, measures_stability
+from rocaudit.data.exclusions import LeftOut, apply_rule
 from rocaudit.data.formats.frames import is_lazy
-from rocaudit.data.labels import EQUIVOCAL, Labels, read_labels
-from rocaudit.data.periods import period_factor
-from rocaudit.data.request import amount_columns, named, request_for_all, score_columns
+from rocaudit.data.joins import Joined, read_joined
+from rocaudit.data.labels import Labels, read_labels
+from rocaudit.data.request import named, prediction_columns, request_for_all, score_columns
 from rocaudit.data.rounding import rounded
-from rocaudit.data.sample import EMPTY, NO_RESULT, PERIOD, Dataset, Factor, Sample
+from rocaudit.data.sample import NO_RESULT, Dataset
+from rocaudit.data.samples import sample_rows, shared_subjects
 from rocaudit.data.scores import check_confidence, check_no_codes, probability_of_positive
-from rocaudit.data.table import Table, read_table
-from rocaudit.data.units import check_ids, check_no_total, read_amounts, read_clusters, read_counts
-from rocaudit.errors import InputError, quoted, suggest
-from rocaudit.model.provenance import Exclusion, Reason, RowAccount
+from rocaudit.data.table import Table
+from rocaudit.data.units import check_ids, check_no_total, count_ids, read_counts
+from rocaudit.errors import InputError, quoted
+from rocaudit.model.provenance import Aggregation, Exclusion, RuleCheck
+from rocaudit.plan.credit import Credit
 from rocaudit.plan.schema import Plan
+from rocaudit.plan.steps import Aggregate
 from rocaudit.stats.design import Design
 
 
@@ -41,82 +45,11 @@ def read_datasets(source: object, plans: Sequence[Plan]) -> Iterator[Dataset]:
         # Grouping on every plan's columns at once would leave nearly as many combinations as rows.
         for plan in plans:
             grouped = Grouped(source, plan)
-            yield _dataset(grouped.table, plan, grouped.check_ids)
+            yield _dataset(grouped.table, [], plan, grouped.check_ids)
         return
-    table = read_table(source, request_for_all(plans))
+    table, joins = read_joined(source, request_for_all(plans), plans[0].data)
     for plan in plans:
-        yield _dataset(table, plan, partial(check_ids, table, plan.data))
-
-
-def _dataset(table: Table, plan: Plan, id_check: Callable[[Factor | None, Bools | None], bool | None]) -> Dataset:
-    data = plan.data
-    counts = read_counts(table, data.count)
-    present = None if counts is None or counts.all() else counts > 0
-    design = Design(
-        table.rows,
-        count=counts,
-        weight=read_amounts(table, data.weight, "weight", present) if data.weight else None,
-        cluster=read_clusters(table, data.cluster, present) if data.cluster else None,
-        sites=data.cluster_kind == "site",
-    )
-    labels = read_labels(table, plan, present)
-    check_no_total(table, data.count, labels.label.codes == NO_RESULT)
-    worst_case = data.missing == "worst_case"
-    if worst_case and labels.multiclass:
-        raise InputError(
-            'missing = "worst_case" needs two classes, since among more there is no one worst result.',
-            'Use missing = "exclude".',
-        )
-
-    equivocal, lacking = _absent_results(table, plan, labels)
-    remaining = np.ones(table.rows, np.bool_) if present is None else present.copy()
-    exclusions = []
-
-    def exclude(reason: Reason, rows: Bools) -> None:
-        rows = rows & remaining
-        if rows.any():
-            by_class = {} if reason == "no_label" else _by_class(labels.label, design, rows)
-            exclusions.append(Exclusion(reason, design.observations(rows), by_class))
-            remaining[rows] = False
-
-    counted = remaining.copy() if design.weight is None else remaining & (design.weight > 0)
-    exclude("no_label", labels.label.codes == NO_RESULT)
-    if design.weight is not None:
-        exclude("zero_weight", design.weight == 0)
-    labelled = remaining.copy()
-    lacking &= labelled
-    used = counted if _measures_stability(plan) else labelled
-    check_no_codes(table, plan, used)
-    for column in plan.confidences:
-        check_confidence(table, column, used)
-    if not worst_case:
-        exclude("equivocal", equivocal)
-        exclude("no_result", lacking)
-    analysed_by_class = _by_class(labels.label, design, remaining)
-    _check_enough(analysed_by_class, exclusions, plan)
-
-    everything = _all_rows(table, plan, labels, design, _unless_all(labelled), _unless_all(remaining))
-    account = RowAccount(
-        table_rows=table.rows if table.repeats is None else int(table.repeats.sum()),
-        read=design.observations(),
-        exclusions=tuple(exclusions),
-        analysed=design.observations(remaining),
-        analysed_by_class=analysed_by_class,
-        counted_as_wrong=design.observations(lacking) if worst_case else 0,
-        clusters_read=design.units(present) if data.cluster else None,
-        clusters_analysed=design.units(remaining) if data.cluster else None,
-        ids_repeat_across_periods=id_check(everything.factors.get(PERIOD), present),
-        missing_codes=labels.missing_codes,
-        repeated_id_columns=table.repeated_ids,
-    )
-    with_label = everything if labelled.all() else everything.take(labelled)
-    scored = None
-    if _measures_stability(plan) and (lacking.any() or exclusions):
-        scored = _scored_rows(table, plan, everything, counted, labelled, remaining & ~lacking)
-    if not lacking.any():
-        return Dataset(with_label, table.source, account, scored=scored)
-    sample = _counted_as_wrong(with_label, plan) if worst_case else everything.take(remaining)
-    return Dataset(sample, table.source, account, with_label, scored)
+        yield _dataset(table, joins, plan, partial(check_ids, table, plan.data))
 
 
 def _check_roles(plan: Plan) -> None:
@@ -125,129 +58,145 @@ def _check_roles(plan: Plan) -> None:
             raise InputError(f"The grade column {quoted([column])} cannot be cut by data.breaks.", "Remove its breaks.")
 
 
-def _measures_stability(plan: Plan) -> bool:
-    return bool(plan.credit.baseline or plan.credit.grade or plan.data.period)
+def _dataset(table: Table, joins: Sequence[Joined], plan: Plan, id_check: IdCheck) -> Dataset:
+    data = plan.data
+    counts = read_counts(table, data.count)
+    present = np.ones(table.rows, np.bool_) if counts is None else counts > 0
+    left_out, kept, rules = _left_out(table, joins, plan, counts, present)
+    labels = read_labels(table, plan, None if kept.all() else kept)
+    check_no_total(table, data.count, labels.label.codes == NO_RESULT)
+    main, samples = sample_rows(table, data, data.sample, kept) if data.sample else ("", {"": present})
+    samples = {name: rows & present for name, rows in samples.items()}
+
+    table = _with_checked_scores(table, plan, labels, kept)
+    whole = Eligible(table, labels, counts, kept, *_unmatched(joins, plan), id_check)
+    plans = dict.fromkeys(samples, _for_other_samples(plan)) | {main: plan}
+    if data.aggregate:
+        datasets = _of_subjects(whole, left_out, samples, plans, main, data.aggregate)
+    else:
+        datasets = {name: _of_rows(whole, left_out, rows, plans[name], name == main) for name, rows in samples.items()}
+
+    dataset = datasets.pop(main)
+    set_aside = {name: other.account.read for name, other in datasets.items()}
+    account = replace(
+        dataset.account,
+        table_rows=table.rows if table.repeats is None else int(table.repeats.sum()),
+        read=dataset.account.read + sum(set_aside.values()),
+        samples=tuple(samples) if data.sample else (),
+        set_aside=set_aside,
+        shared_subjects=shared_subjects(table, data, samples, main, kept),
+        joins=tuple(join.count(data.label) for join in joins),
+        rules=rules,
+        clusters_read=count_ids(table, data.cluster, samples[main]) if data.cluster else None,
+    )
+    sources = {f"join {step}": join.source for step, join in enumerate(joins, 1)}
+    return replace(dataset, account=account, joined=sources, others=datasets)
 
 
-def _absent_results(table: Table, plan: Plan, labels: Labels) -> tuple[Bools, Bools]:
-    """The rows where some model's result is equivocal, and those where one is absent for any reason."""
-    equivocal, lacking = np.zeros((2, table.rows), np.bool_)
-    for column in score_columns(plan):
-        values, unclear = table.numbers[column]
-        lacking |= np.isnan(values)
-        if unclear is not None:
-            equivocal |= unclear
-    for codes in labels.predictions.values():
-        lacking |= codes < 0
-        equivocal |= codes == EQUIVOCAL
-    return equivocal, lacking
+def _left_out(
+    table: Table, joins: Sequence[Joined], plan: Plan, counts: Floats | None, present: Bools
+) -> tuple[list[LeftOut], Bools, tuple[RuleCheck, ...]]:
+    """The rows that go before their other cells are looked at, each under its first reason, and those that stay."""
+    data, design = plan.data, Design(table.rows, counts)
+    left_out, kept = [], present
+    found = [apply_rule(table, rule) for rule in data.exclude]
+    for step, rule in enumerate(found, 1):
+        left_out.append(LeftOut("rule", step, rule.excluded & kept))
+        kept = kept & ~rule.excluded
+    for step, join in enumerate(joins, 1):
+        # Such a row lacks not only its label, but also what tells its subject, weight or sample.
+        describes_rows = data.aggregate or join.columns & {data.cluster, data.weight, data.sample}
+        if data.label in join.columns and describes_rows and (join.unmatched & kept).any():
+            left_out.append(LeftOut("no_match", step, join.unmatched & kept))
+            kept = kept & ~join.unmatched
+    if not kept.any():
+        taken = ", ".join(
+            f"{design.observations(each.rows):,} by {'exclude' if each.reason == 'rule' else 'join'}[{each.step}]"
+            for each in left_out
+        )
+        raise InputError(f"No rows are left to analyse: all were excluded, {taken}.", "Check those steps of the plan.")
+    return left_out, kept, tuple(RuleCheck(design.observations(rule.blank & kept), rule.unseen) for rule in found)
 
 
-def _all_rows(
-    table: Table, plan: Plan, labels: Labels, design: Design, labelled: Bools | None, analysed: Bools | None
-) -> Sample:
-    """Every row of the table, with the levels that the labelled ones have."""
-    data, credit = plan.data, plan.credit
-    factors = {
-        column: cut_factor(table, column, data.breaks[column], labelled)
-        if column in data.breaks
-        else text_factor(table, column, labelled)
-        for column in named(*data.groups, credit.end_grade)
-    }
-    if credit.grade:
-        factors[credit.grade] = grade_factor(table, credit.grade, labelled, analysed)
-    if data.period:
-        factors[PERIOD] = period_factor(table, data, data.period, labelled)
-    numbers = {column: read_amounts(table, column, "amount", analysed) for column in amount_columns(plan)}
-    if credit.pd:
-        numbers[credit.pd] = read_amounts(table, credit.pd, "PD", analysed, most=1)
-    scores = {column: rounded(table.numbers[column].values, data.round_scores) for column in score_columns(plan)}
-    for column, called in plan.confidences.items():
-        scores[column] = probability_of_positive(scores[column], labels.predictions[called])
-    if rating := plan.rating_as_score:
-        for name in sorted({*factors[rating].levels} - {*credit.grades, EMPTY}):
-            raise InputError(
-                f"The grade {quoted([name])} is in the data but not in credit.grades.", suggest(name, credit.grades)
-            )
-        scores[rating] = _places_on_scale(factors[rating], credit.grades)
-    return Sample(
-        labels.label,
-        design,
-        scores=scores,
-        predictions={column: np.maximum(codes, NO_RESULT) for column, codes in labels.predictions.items()},
-        factors=factors,
-        numbers=numbers,
+def _unmatched(joins: Sequence[Joined], plan: Plan) -> tuple[dict[int, Bools], dict[int, Bools]]:
+    """By each join's place, the rows that it leaves without a label, and those that it leaves without a result."""
+    outputs = {*score_columns(plan), *prediction_columns(plan)}
+    steps = list(enumerate(joins, 1))
+    return (
+        {step: join.unmatched for step, join in steps if plan.data.label in join.columns},
+        {step: join.unmatched for step, join in steps if outputs & join.columns},
     )
 
 
-def _scored_rows(
-    table: Table, plan: Plan, everything: Sample, counted: Bools, labelled: Bools, complete: Bools
-) -> Sample | None:
-    """`Dataset.scored`. Only stability reads the rows without a label, so their faulty cells count as absent."""
-    data, credit = plan.data, plan.credit
-    rows = ~table.categories[credit.grade].rows_with("") if credit.grade else np.zeros(table.rows, np.bool_)
-    for column in score_columns(plan):
-        rows |= ~np.isnan(everything.scores[column])
-    rows &= counted
-    has_stand_ins = data.missing == "worst_case" and (labelled & ~complete).any()
-    if not rows.any() or (np.array_equal(rows, complete) and not has_stand_ins):
-        return None
-
-    factors = {
-        column: cut_factor(table, column, data.breaks[column], rows)
-        if column in data.breaks
-        else as_factor(table.categories[column], table.categories[column].used(rows))
-        for column in named(*data.groups, credit.end_grade, credit.grade)
-    }
-    if data.period:
-        factors[PERIOD] = period_factor(table, data, data.period, rows & labelled, optional=rows & ~labelled)
-    scores = dict(everything.scores)
-    if rating := plan.rating_as_score:
-        scores[rating] = _places_on_scale(factors[rating], credit.grades)
-    numbers = {
-        column: np.where(np.isfinite(values) & (values >= 0) & ((values <= 1) | (column != credit.pd)), values, np.nan)
-        for column, values in everything.numbers.items()
-    }
-    return replace(everything, scores=scores, factors=factors, numbers=numbers).take(rows)
-
-
-def _places_on_scale(grades: Factor, scale: tuple[str, ...]) -> Floats:
-    return np.array([scale.index(name) + 1 if name in scale else np.nan for name in grades.levels])[grades.codes]
-
-
-def _counted_as_wrong(sample: Sample, plan: Plan) -> Sample:
-    """Each absent result replaced by the worst that the model could have given."""
-    truth = sample.label.codes
-    scores: dict[str, Floats] = {}
-    for column, values in sample.scores.items():
-        directions = {model.direction for model in plan.models if model.score == column}
-        if len(directions) > 1:
-            raise InputError(
-                f"Models read the column {quoted([column])} in both directions, so it has no one worst case.",
-                "Give each direction its own column.",
-            )
-        worst = np.array([np.inf, -np.inf] if directions == {"higher"} else [-np.inf, np.inf], values.dtype)
-        scores[column] = np.where(np.isnan(values), worst[truth], values)
-    predictions = {column: np.where(codes < 0, 1 - truth, codes) for column, codes in sample.predictions.items()}
-    return replace(sample, scores=scores, predictions=predictions)
-
-
-def _check_enough(by_class: dict[str, int], exclusions: list[Exclusion], plan: Plan) -> None:
-    seen = [name for name, observations in by_class.items() if observations]
-    if not seen:
-        reasons = ", ".join(f"{item.total:,} for {item.reason.replace('_', ' ')}" for item in exclusions)
-        raise InputError(
-            f"No rows are left to analyse: all were excluded, {reasons}.",
-            "Check that the plan names the right columns, and that they are filled in.",
+def _with_checked_scores(table: Table, plan: Plan, labels: Labels, kept: Bools) -> Table:
+    """The table in which each confidence has become the probability of the positive class."""
+    data, used = plan.data, kept
+    if not (measures_stability(plan) or data.aggregate):
+        used = used & (labels.label.codes != NO_RESULT)
+    if data.weight:
+        used = used & (table.numbers[data.weight].values != 0)
+    check_no_codes(table, plan, used)
+    numbers = dict(table.numbers)
+    for column, called in plan.confidences.items():
+        check_confidence(table, column, used)
+        confidence = rounded(numbers[column].values, data.round_scores)
+        numbers[column] = numbers[column]._replace(
+            values=probability_of_positive(confidence, labels.predictions[called])
         )
-    if len(seen) == 1 and not all(model.prediction for model in plan.models):
-        among = " in the rows that are not excluded" if exclusions else ""
-        raise one_class_only(f"The column {quoted([plan.data.label])}", seen[0], among)
+    return replace(table, numbers=numbers)
 
 
-def _by_class(label: Factor, design: Design, rows: Bools) -> dict[str, int]:
-    return {name: design.observations(rows & (label.codes == code)) for code, name in enumerate(label.levels)}
+def _for_other_samples(plan: Plan) -> Plan:
+    """Only the models are judged there, so the cells of groups and amounts may be empty."""
+    data = plan.data.model_copy(update={"groups": (), "breaks": {}, "pool_below": None})
+    credit = Credit(grade=plan.credit.grade, grades=plan.credit.grades) if plan.rating_as_score else Credit()
+    return plan.model_copy(update={"data": data, "credit": credit, "fraud": None})
 
 
-def _unless_all(rows: Bools) -> Bools | None:
-    return None if rows.all() else rows
+def _of_rows(whole: Eligible, left_out: Sequence[LeftOut], sample: Bools, plan: Plan, is_main: bool) -> Dataset:
+    earlier = _counted(whole, left_out, sample)
+    return analysed_rows(replace(whole, rows=whole.rows & sample), plan, earlier, is_main)
+
+
+def _counted(whole: Eligible, left_out: Sequence[LeftOut], sample: Bools) -> list[Exclusion]:
+    design, label = Design(whole.table.rows, whole.counts), whole.labels.label
+    return [
+        Exclusion(reason, design.observations(rows & sample), by_class(label, design, rows & sample), step)
+        for reason, step, rows in left_out
+    ]
+
+
+def _of_subjects(
+    whole: Eligible,
+    left_out: Sequence[LeftOut],
+    samples: dict[str, Bools],
+    plans: dict[str, Plan],
+    main: str,
+    how: Aggregate,
+) -> dict[str, Dataset]:
+    """Each sample's dataset of subjects. The main one's account also has the rows from which they were made."""
+    plan, subjects = plans[main], Subjects.of(whole.table, how.by, whole.rows)
+    for rows in samples.values():
+        if plan.data.sample:
+            subjects.check_constant(plan.data.sample, rows, "Keep all the rows of a subject in one sample.")
+        if plan.data.id != how.by:
+            whole.check_ids(None, rows & whole.rows)
+    combined = aggregated(subjects, whole.labels, plan, how)
+    unmatched = {step: ~subjects.any(~rows) for step, rows in whole.unmatched_results.items()}
+
+    datasets = {}
+    for name, rows in samples.items():
+        own = Eligible(combined.table, combined.labels, None, rows[subjects.first], {}, unmatched, lambda *_: None)
+        earlier = subjects_left_out(whole.table, whole.labels.label, how, left_out, rows, whole.rows)
+        dataset = analysed_rows(own, plans[name], earlier, name == main)
+        labelled = own.rows & (combined.labels.label.codes != NO_RESULT)
+        aggregation = Aggregation(
+            read=sum(int(each.sum()) for each in samples.values()),
+            set_aside={other: int(each.sum()) for other, each in samples.items() if other != name},
+            exclusions=tuple(_counted(whole, left_out, rows)),
+            combined=int(np.count_nonzero(rows & whole.rows)),
+            partly_labelled=int(np.count_nonzero(combined.partly_labelled & labelled)),
+            partly_scored=int(np.count_nonzero(combined.partly_scored & labelled)),
+        )
+        datasets[name] = replace(dataset, account=replace(dataset.account, aggregation=aggregation))
+    return datasets

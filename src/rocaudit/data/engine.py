@@ -33,6 +33,7 @@ class Grouped:
     """A lazy frame's table of counts, and the one check that the table cannot answer."""
 
     def __init__(self, native: Any, plan: Plan) -> None:
+        _refuse_steps_on_rows(plan)
         self._plan = plan
         self._request = request = request_for(plan)
         # Plain names of our own, since each engine has its rules for dots, quotes and case.
@@ -62,9 +63,9 @@ class Grouped:
             return check_ids(self.table, data, periods, present)
         ids = nw.col(self._aliases[data.id]).cast(nw.String).str.strip_chars(PADDING)
         frame = self._frame.filter(~ids.str.to_lowercase().is_in(sorted(MISSING)))
-        if data.count and present is not None:
-            zeros = self._columns[data.count].filter(~present).unique().to_list()
-            frame = frame.filter(~nw.col(self._aliases[data.count]).is_in(zeros))
+        if present is not None:
+            for name in named(data.count, data.sample, *(rule.column for rule in data.exclude)):
+                frame = frame.filter(self._is_among(name, present))
         period = nw.lit(0)
         if data.period and periods is not None:
             dated = pl.DataFrame({"cell": self._columns[data.period], "code": periods.codes})
@@ -78,6 +79,36 @@ class Grouped:
             within = "" if periods is None else f" within {periods.levels[code]}"
             raise self.table.places.refusal(0, data.id, repeat, f"is a repeated id{within}", REPEATED_ID_ADVICE)
         return None if periods is None else not _repeated(visits, "id").is_empty()
+
+    def _is_among(self, name: str, present: Bools) -> nw.Expr:
+        """Whether a row's cell is one that the `present` rows have. Each column lets a row in or not by itself."""
+        column, cells = nw.col(self._aliases[name]), self._columns[name].filter(present)
+        if self._interval(name):
+            return ~nw.any_horizontal(self._limit_tests(name), ignore_nulls=True)
+        among = column.is_in(cells.drop_nulls().unique().to_list())
+        return column.is_null() | among if cells.has_nulls() else among
+
+    def _number(self, name: str) -> nw.Expr:
+        column = nw.col(self._aliases[name])
+        return (column.cast(nw.String) if self._schema[self._aliases[name]].is_decimal() else column).cast(nw.Float64)
+
+    def _at_precision(self, name: str, numbers: Any) -> list[float]:
+        precision = np.float32 if self._schema[self._aliases[name]] == nw.Float32 else np.float64
+        return np.array(numbers, precision).tolist()  # type: ignore[no-any-return]
+
+    def _limit_tests(self, name: str) -> list[nw.Expr]:
+        """For each condition of the exclusions that hold a column against limits, whether a row meets it."""
+        value, tests = self._number(name), []
+        # The engines take NaN for the greatest number.
+        given = ~value.is_null() & ~value.is_nan()
+        for rule in (rule for rule in self._plan.data.exclude if rule.column == name):
+            if rule.below is not None:
+                tests.append(given & (value < self._at_precision(name, [rule.below])[0]))
+            if rule.above is not None:
+                tests.append(given & (value > self._at_precision(name, [rule.above])[0]))
+            if rule.missing:
+                tests.append(~given)
+        return tests
 
     def _fetch_counts(self, names: tuple[str, ...]) -> pl.DataFrame:
         values = {self._aliases[name]: self._value(name) for name in names}
@@ -118,27 +149,42 @@ class Grouped:
     def _interval(self, name: str) -> dict[str, nw.Expr]:
         """Keys that are equal for values that the analysis cannot tell apart; none if it needs them exactly."""
         data, dtype = self._plan.data, self._schema[self._aliases[name]]
-        if not dtype.is_numeric() or role_count(self._plan, name) > 1:
+        rules = [rule for rule in data.exclude if rule.column == name]
+        other_roles = role_count(self._plan, name) - len(rules)
+        if not dtype.is_numeric() or other_roles > 1 or name in (*self._request.categories, *self._request.levels):
             return {}
-        column = nw.col(self._aliases[name])
-        value = (column.cast(nw.String) if dtype.is_decimal() else column).cast(nw.Float64)
-
-        def at_precision(numbers: Any) -> list[float]:
-            return np.array(numbers, np.float32 if dtype == nw.Float32 else np.float64).tolist()  # type: ignore[no-any-return]
-
-        if name in data.breaks:
+        value = self._number(name)
+        if name in data.breaks or (rules and not other_roles):
             ordinary = value.abs() < np.finfo(np.float64).max.item()
-            interval = nw.sum_horizontal((value >= end).cast(nw.Int32) for end in at_precision(data.breaks[name]))
-        elif name in self._request.scores and data.round_scores is not None:
+            sides = [value >= end for end in self._at_precision(name, data.breaks.get(name, ()))]
+            # Each test's side is a key of its own, since a sum would confuse the ages below 18 with those above 90.
+            keys = {f"limit{place}": test for place, test in enumerate(self._limit_tests(name))}
+            interval = nw.sum_horizontal(side.cast(nw.Int32) for side in sides or [ordinary])
+        elif name in self._request.scores and data.round_scores is not None and not rules:
+            keys = {}
             steps = steps_per_unit(data.round_scores)
             # Half the limit, so that the last bit of this quotient cannot matter.
             ordinary = value.abs() < MOST_STEPS / 2 / steps
-            for code in at_precision(numeric_codes(data.equivocal)):
+            for code in self._at_precision(name, numeric_codes(data.equivocal)):
                 ordinary &= value != code
             interval = (value * steps + 0.5).floor()
         else:
             return {}
-        return {"interval": nw.when(ordinary).then(interval), "exact": nw.when(~ordinary).then(value)}
+        return keys | {"interval": nw.when(ordinary).then(interval), "exact": nw.when(~ordinary).then(value)}
+
+
+def _refuse_steps_on_rows(plan: Plan) -> None:
+    """These need each row's key, which a table of counts does not have."""
+    if plan.data.join:
+        raise InputError(
+            "data.join is not run on a warehouse frame.",
+            "Left-join in the engine, so that rows without a match are still counted, and remove data.join.",
+        )
+    if how := plan.data.aggregate:
+        raise InputError(
+            "data.aggregate is not run on a warehouse frame.",
+            f"Group by {quoted([how.by])} in the engine and remove data.aggregate, or collect the frame first.",
+        )
 
 
 def _selected(native: Any, header: list[str], places: dict[str, int]) -> nw.LazyFrame[Any]:

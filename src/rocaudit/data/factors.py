@@ -8,7 +8,7 @@ import numpy as np
 from rocaudit import limits
 from rocaudit.array_types import Bools
 from rocaudit.data.cells import natural_order, text_of
-from rocaudit.data.sample import EMPTY, Factor
+from rocaudit.data.sample import EMPTY, POOLED, Factor
 from rocaudit.data.table import Table
 from rocaudit.data.texts import Coded
 from rocaudit.errors import InputError, quoted
@@ -22,7 +22,8 @@ def text_factor(table: Table, column: str, rows: Bools | None) -> Factor:
         raise InputError(
             f"The column {quoted([column])} has {len(used):,} different values, such as "
             f"{quoted(cells.texts.gather(used[:3]))}, and the limit is {limits.GROUP_LEVELS} levels.",
-            "Merge levels, cut a numeric group with data.breaks, or name a column of ids as the cluster.",
+            "Merge levels, set data.pool_below, cut a numeric group with data.breaks, "
+            "or name a column of ids as the cluster.",
         )
     factor = as_factor(cells, used)
     if len(longest := max(factor.levels, key=len, default="")) > limits.NAME_CHARACTERS:
@@ -34,7 +35,7 @@ def text_factor(table: Table, column: str, rows: Bools | None) -> Factor:
 def as_factor(cells: Coded, used: list[int]) -> Factor:
     """The texts with the codes `used` as levels, in natural order and with EMPTY last."""
     names = {code: text or EMPTY for code, text in zip(used, cells.texts.gather(used), strict=True)}
-    levels = sorted(set(names.values()), key=lambda name: (name == EMPTY, natural_order(name)))
+    levels = sorted(set(names.values()), key=lambda name: (name == EMPTY, name == POOLED, natural_order(name)))
     position = {name: place for place, name in enumerate(levels)}
     return Factor(tuple(levels), cells.recoded({code: position[name] for code, name in names.items()}, 0))
 

@@ -31,6 +31,8 @@ class Labels(NamedTuple):
     multiclass: bool
     # The words, such as NA, that were read as missing.
     missing_codes: tuple[str, ...]
+    # The rows whose label is one of `data.unknown`, if the plan lists any.
+    unknown: Bools | None = None
 
 
 @dataclass(frozen=True)
@@ -78,7 +80,10 @@ def read_labels(table: Table, plan: Plan, present: Bools | None) -> Labels:
     missing = MISSING - set(map(class_key, planned.values())) - {class_key(data.positive or "?")}
     equivocal = {class_key(word) for word in data.equivocal}
     apart = _alike(planned.values())
-    label = _column(table, data.label, present, missing, (), apart)
+    unknown = {class_key(word) for word in data.unknown}
+    if named := [name for name in (*planned.values(), data.positive) if name and class_key(name) in unknown]:
+        raise InputError(f"data.unknown lists {quoted(named)}, which is a class.", "Remove it from the list.")
+    label = _column(table, data.label, present, missing, unknown, apart)
     predictions = [_column(table, name, present, missing, equivocal, apart) for name in prediction_columns(plan)]
     if not label.spelled:
         raise InputError(f"The column {quoted([data.label])} holds no labels.", "Check that it is the right column.")
@@ -106,14 +111,17 @@ def read_labels(table: Table, plan: Plan, present: Bools | None) -> Labels:
         raise InputError(f"data.equivocal lists {quoted(clash)}, which is a class.", "Remove it from the list.")
 
     levels = tuple(classes.values())
-    codes = label.codes(classes, "Correct it, or add the class to the plan.", levels)
+    codes = label.codes(classes, "Correct it, add the class to the plan, or list it in data.unknown.", levels)
+    is_unknown = codes == EQUIVOCAL if unknown else None
+    if unknown:
+        codes = np.maximum(codes, NO_RESULT)
     advice = "Spell predictions as the labels are spelled; list a value in data.equivocal if it means no result."
     predicted = {
         column.name: column.codes(classes if multiclass else _binary_coding(column, list(classes)), advice, levels)
         for column in predictions
     }
     missing_codes = {code for column in (label, *predictions) for code in column.missing_codes}
-    return Labels(Factor(levels, codes), predicted, multiclass, tuple(sorted(missing_codes)))
+    return Labels(Factor(levels, codes), predicted, multiclass, tuple(sorted(missing_codes)), is_unknown)
 
 
 def read_calls(table: Table, plan: Plan, name: str) -> Ints:
@@ -305,7 +313,7 @@ def _third_label(label: _Column, positive: str | None) -> InputError:
         label.name,
         label.table.categories[label.name].texts[int(codes[row])],
         f"is a third label; the column holds {rules.listed(label.spelled)}",
-        "Correct it, or leave the cell empty if the outcome is unknown. More classes need a score per class.",
+        "Correct it, or list it in data.unknown if it means no reference result. More classes need a score per class.",
     )
 
 

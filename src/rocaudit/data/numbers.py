@@ -34,6 +34,12 @@ class Numbers(NamedTuple):
     values: Floats
     equivocal: Bools | None
 
+    def take(self, rows: Ints) -> "Numbers":
+        """The position -1 gives a missing value."""
+        values = self.values[rows]
+        values[rows < 0] = np.nan
+        return Numbers(values, None if self.equivocal is None else self.equivocal[rows] & (rows >= 0))
+
 
 @dataclass
 class NumberColumn:
@@ -153,11 +159,10 @@ class NumberColumn:
                         "Save one plain number per cell, such as predict_proba(X)[:, 1] or tensor.item().",
                     )
                 advice = "Correct it, or leave the cell empty if the value is missing"
-                raise self._refusal(
-                    cell,
-                    "is not a number",
-                    f"{advice}; list it in data.equivocal if it means no result." if self.is_score else f"{advice}.",
-                )
+                if self.is_score:
+                    advice += "; list it in data.equivocal if it means no result"
+                    advice += ". For a rating in words, give the model its levels, lowest first"
+                raise self._refusal(cell, "is not a number", f"{advice}.")
         self._equivocal_rows.append(self._rows + rows[cells.is_in(unclear).to_numpy()])
 
     def _note_marks(

@@ -1,7 +1,7 @@
 """Which columns to read, and where a table keeps them."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from statistics import median_low
 from typing import TYPE_CHECKING
@@ -22,8 +22,13 @@ class Request:
     identifiers: tuple[str, ...] = ()
     numbers: tuple[str, ...] = ()
     scores: tuple[str, ...] = ()
-    # Whether any one of the columns is enough.
+    # The levels of those scores that are in words.
+    levels: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    # Whether any one of the columns is enough, besides those that are `required`.
     optional: bool = False
+    required: tuple[str, ...] = ()
+    # Filled by the reading: the names of the columns that were not wanted.
+    unused: list[str] = field(default_factory=list, init=False)
     # Each label with a column that is judged against it, and so cannot be the same one.
     judged: tuple[tuple[str, str], ...] = ()
     # Whether to fetch the first rows of unused columns that may name a subject.
@@ -62,8 +67,9 @@ class Request:
         return positions
 
     def require(self, found: Collection[str], candidates: Sequence[str], where: str) -> None:
-        absent = [name for name in self.names if name not in found]
-        if absent and not (self.optional and found):
+        self.unused[:] = candidates
+        needed = self.required if self.optional and (found or self.required) else self.names
+        if absent := [name for name in needed if name not in found]:
             advice = suggest(absent[0], candidates) if candidates else "Give each column a name."
             if not found and any(number_in(class_key(name)) not in (None, *range(100)) for name in candidates):
                 advice += " If that row holds data, the table has no header: add a row of column names."
@@ -105,15 +111,19 @@ class Request:
 def request_for(plan: "Plan") -> Request:
     data, credit = plan.data, plan.credit
     text_groups = [group for group in data.groups if group not in data.breaks]
-    divisions = (credit.grade, credit.end_grade, data.period, data.cluster)
+    divisions = (credit.grade, credit.end_grade, data.period, data.cluster, data.sample)
+    steps = [rule.column for rule in data.exclude if rule.values or not rule.has_limits]
+    steps += [data.aggregate.by] if data.aggregate else []
+    limited = [rule.column for rule in data.exclude if rule.has_limits]
     outputs = named(*score_columns(plan), *prediction_columns(plan), credit.pd, plan.rating_as_score)
     return Request(
-        categories=named(data.label, *prediction_columns(plan), *text_groups, *divisions),
+        categories=named(data.label, *prediction_columns(plan), *text_groups, *divisions, *steps),
         identifiers=named(data.id),
-        numbers=named(data.count, data.weight, *data.breaks, *amount_columns(plan), credit.pd),
+        numbers=named(data.count, data.weight, *data.breaks, *amount_columns(plan), credit.pd, *limited),
         scores=score_columns(plan),
+        levels=score_levels(plan),
         judged=tuple((data.label, output) for output in outputs),
-        seek_subjects=data.cluster is None,
+        seek_subjects=data.cluster is None and data.aggregate is None,
         equivocal=data.equivocal,
         sheet=data.sheet,
         encoding=data.encoding,
@@ -128,6 +138,7 @@ def request_for_all(plans: Sequence["Plan"]) -> Request:
         requests[0],
         categories=named(*(name for request in requests for name in request.categories)),
         scores=named(*(name for request in requests for name in request.scores)),
+        levels={name: levels for request in requests for name, levels in request.levels.items()},
         judged=tuple(pair for request in requests for pair in request.judged),
     )
 
@@ -135,7 +146,15 @@ def request_for_all(plans: Sequence["Plan"]) -> Request:
 def role_count(plan: "Plan", column: str) -> int:
     """In how many ways the plan uses a column. Being the score of several models is one way."""
     data, credit = plan.data, plan.credit
-    units = (data.id, data.cluster, data.count, data.weight, data.period)
+    units = (
+        data.id,
+        data.cluster,
+        data.count,
+        data.weight,
+        data.period,
+        data.sample,
+        *(r.column for r in data.exclude),
+    )
     roles = (data.label, *units, *data.groups, credit.grade, credit.end_grade, credit.pd, *amount_columns(plan))
     return (*roles, *score_columns(plan), *prediction_columns(plan)).count(column)
 
@@ -144,6 +163,10 @@ def score_columns(plan: "Plan") -> tuple[str, ...]:
     """The models' columns that hold numbers."""
     columns = named(*(column for model in plan.models for column in (model.score, *model.class_scores.values())))
     return tuple(column for column in columns if column != plan.rating_as_score)
+
+
+def score_levels(plan: "Plan") -> dict[str, Sequence[str]]:
+    return {model.score: model.levels for model in plan.models if model.score and model.levels}
 
 
 def prediction_columns(plan: "Plan") -> tuple[str, ...]:

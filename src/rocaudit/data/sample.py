@@ -11,6 +11,8 @@ NO_RESULT = -1
 PERIOD = " period"
 # The level of an empty cell.
 EMPTY = "(empty)"
+# The level that `data.pool_below` makes of the small ones.
+POOLED = "(other)"
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,3 +69,7 @@ class Dataset:
     # EMPTY. The levels are its own, so match them by name. None when these are the rows of `sample`, and
     # when the plan has no baseline, grade or period.
     scored: Sample | None = None
+    # The joined files, by their roles: "join 1" and so on.
+    joined: dict[str, Source] = field(default_factory=dict)
+    # With `data.sample`, each sample but the main one, by name. These have labels and outputs, and no groups.
+    others: dict[str, "Dataset"] = field(default_factory=dict)

@@ -15,7 +15,7 @@ _MANY_ROWS = 20
 def check_no_codes(table: Table, plan: Plan, rows: Bools) -> None:
     """Refuse a column of probabilities in which some of these rows hold a code such as -999."""
     for model in plan.models:
-        if model.probability is False:
+        if model.probability is False or model.levels:
             continue
         for column in table.numbers.keys() & {model.score, *model.class_scores.values()}:
             values = table.numbers[column].values

@@ -11,13 +11,14 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from rocaudit.array_types import Bools, Floats
+from rocaudit.array_types import Bools, Floats, Ints
 from rocaudit.data.cells import text_of
 from rocaudit.data.formats.contents import Contents
 from rocaudit.data.formats.files import open_file
 from rocaudit.data.formats.frames import read_frame
 from rocaudit.data.numbers import NumberColumn, Numbers
 from rocaudit.data.places import Places
+from rocaudit.data.ratings import RatingColumn
 from rocaudit.data.request import Request
 from rocaudit.data.subjects import repeated_ids
 from rocaudit.data.texts import Coded, as_text, coded, compact, joined
@@ -44,20 +45,42 @@ class Table:
     def rows(self) -> int:
         return len(self.places)
 
+    @property
+    def columns(self) -> set[str]:
+        return {*self.categories, *self.identifiers, *self.numbers}
+
+    def texts(self, column: str) -> pl.Series:
+        if column in self.identifiers:
+            return self.identifiers[column]
+        return self.categories[column].texts.gather(self.categories[column].codes)
+
+    def cell(self, row: int, column: str) -> str | None:
+        """None is a missing number."""
+        if column in self.categories:
+            return str(self.categories[column].texts[int(self.categories[column].codes[row])])
+        if column in self.identifiers:
+            return str(self.identifiers[column][row])
+        return text_of(self.numbers[column].values[row]) or None
+
+    def take(self, rows: Ints) -> "Table":
+        """These rows of a table that no engine grouped. The position -1 gives a row of empty cells."""
+        positions = pl.Series(rows).set(pl.Series(rows < 0), None)
+        return replace(
+            self,
+            places=self.places.take(rows),
+            categories={name: cells.take(rows) for name, cells in self.categories.items()},
+            identifiers={name: cells.gather(positions).fill_null("") for name, cells in self.identifiers.items()},
+            numbers={name: cells.take(rows) for name, cells in self.numbers.items()},
+        )
+
     def refuse_any(self, faulty: Bools, column: str, problem: str, advice: str) -> None:
         """Refuse the table, at the first of these rows, if there is one."""
         count = int(np.count_nonzero(faulty))
         if not count:
             return
         row = int(faulty.argmax())
-        if column in self.categories:
-            value = self.categories[column].texts[int(self.categories[column].codes[row])]
-        elif column in self.identifiers:
-            value = self.identifiers[column][row]
-        else:
-            value = text_of(self.numbers[column].values[row]) or None
         others = f" (the first of {count:,} such rows)" if count > 1 and self.repeats is None else ""
-        raise self.places.refusal(row, column, value, problem + others, advice)
+        raise self.places.refusal(row, column, self.cell(row, column), problem + others, advice)
 
 
 def read_table(source: object, request: Request) -> Table:
@@ -77,14 +100,16 @@ def _assemble(contents: Contents, request: Request, name: str) -> Table:
     places = Places(contents.place)
     categories: dict[str, list[Coded]] = {}
     identifiers: dict[str, list[pl.Series]] = {}
-    numbers: dict[str, NumberColumn] = {}
+    numbers: dict[str, NumberColumn | RatingColumn] = {}
 
     def start(column: str) -> None:
         if column in request.categories:
             categories[column] = []
         if column in request.identifiers or not request.names:
             identifiers[column] = []
-        if column in request.scores:
+        if column in request.levels:
+            numbers[column] = RatingColumn(column, places, request.levels[column], request.equivocal)
+        elif column in request.scores:
             numbers[column] = NumberColumn(column, places, is_score=True, equivocal=request.equivocal)
         elif column in request.numbers:
             numbers[column] = NumberColumn(column, places)

@@ -17,14 +17,27 @@ class Coded(NamedTuple):
 
     def used(self, rows: Bools | None) -> list[int]:
         """The codes that occur in these rows."""
-        if rows is None:
-            return list(range(len(self.texts)))
+        return list(range(len(self.texts))) if rows is None else np.flatnonzero(self.occurring(rows)).tolist()
+
+    def occurring(self, rows: Bools) -> Bools:
+        """Whether each text occurs in these rows."""
         seen = np.zeros(len(self.texts), np.bool_)
         seen[self.codes[rows]] = True
-        return np.flatnonzero(seen).tolist()
+        return seen
 
     def rows_with(self, text: str) -> Bools:
         return np.asarray((self.texts == text).to_numpy()[self.codes])
+
+    def take(self, rows: Ints) -> "Coded":
+        """These rows, with only the texts that they hold. The position -1 gives an empty cell."""
+        texts, codes = self.texts, self.codes[rows]
+        if (absent := rows < 0).any():
+            if texts[0]:
+                texts, codes = pl.concat([pl.Series([""]), texts]), codes + 1
+            codes[absent] = 0
+        seen = np.zeros(len(texts), np.bool_)
+        seen[codes] = True
+        return Coded(texts.filter(seen), (np.cumsum(seen, dtype=np.int32) - 1)[codes])
 
     def recoded(self, new_codes: dict[int, int], otherwise: int) -> Ints:
         lookup = np.full(len(self.texts), otherwise, np.int32)

@@ -70,6 +70,12 @@ def read_clusters(table: Table, column: str, present: Bools | None) -> Ints:
     return ids.codes
 
 
+def count_ids(table: Table, column: str, rows: Bools) -> int:
+    """How many different ids these rows hold."""
+    ids = table.categories[column]
+    return int(np.count_nonzero(ids.occurring(rows) & ~is_missing(ids.texts)))
+
+
 def check_ids(table: Table, data: Data, periods: Factor | None, present: Bools | None) -> bool | None:
     """Refuse an id that is repeated within a period. Say whether any recurs in another period."""
     if data.id is None or (data.id == data.cluster and periods is None):

@@ -1,9 +1,9 @@
 """Where the data came from and what became of each row."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
-Reason = Literal["no_label", "zero_weight", "equivocal", "no_result"]
+Reason = Literal["rule", "no_match", "no_label", "unknown", "zero_weight", "equivocal", "no_result"]
 
 
 @dataclass(frozen=True)
@@ -26,11 +26,58 @@ class Exclusion:
     reason: Reason
     total: int
     by_class: dict[str, int]
+    # The place, from 1, of the plan's exclusion for the reason "rule", and of its join for "no_match".
+    step: int | None = None
+
+
+@dataclass(frozen=True)
+class JoinCount:
+    """How the rows of the main table and of a joined file met. `rows` and `unused` are the file's."""
+
+    rows: int
+    unused: int
+    matched: int
+    unmatched: int
+    # Unmatched rows whose key is an unused one but for letter case, leading zeros or a file's ending.
+    nearly_matched: int
+    gives_label: bool
+
+
+@dataclass(frozen=True)
+class RuleCheck:
+    """What one of the plan's exclusions could not find."""
+
+    # Rows that it kept because they have no number to hold against its limits.
+    blank: int
+    # Its values that no row holds.
+    unseen: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Aggregation:
+    """The table's rows, where several make one observation: `read` is `combined`, the exclusions and `set_aside`."""
+
+    read: int
+    # The rows of each sample but the main one.
+    set_aside: dict[str, int]
+    exclusions: tuple[Exclusion, ...]
+    combined: int
+    # Analysed observations that were made from rows of which some had no label, and some no result.
+    partly_labelled: int
+    partly_scored: int
+
+
+@dataclass(frozen=True)
+class Pooling:
+    """The small levels of a group that became one, and their analysed observations."""
+
+    levels: int
+    observations: int
 
 
 @dataclass(frozen=True)
 class RowAccount:
-    """Observations (rows, with counts expanded): `read` is `analysed` plus the exclusions."""
+    """Observations (rows, with counts expanded): `read` is `analysed`, the exclusions and those `set_aside`."""
 
     table_rows: int
     read: int
@@ -47,7 +94,18 @@ class RowAccount:
     missing_codes: tuple[str, ...] = ()
     # Columns that the plan does not use, in which the ids of subjects recur. Looked for only without a cluster.
     repeated_id_columns: tuple[str, ...] = ()
+    # The samples in order, and the observations of each but the main one.
+    samples: tuple[str, ...] = ()
+    set_aside: dict[str, int] = field(default_factory=dict)
+    # By other sample: how many of the main sample's subjects occur in it too, where any do.
+    shared_subjects: dict[str, int] = field(default_factory=dict)
+    # One for each of the plan's joins, and for each of its exclusions.
+    joins: tuple[JoinCount, ...] = ()
+    rules: tuple[RuleCheck, ...] = ()
+    aggregation: Aggregation | None = None
+    # By group.
+    pooled: dict[str, Pooling] = field(default_factory=dict)
 
     @property
     def excluded(self) -> int:
-        return self.read - self.analysed
+        return self.read - self.analysed - sum(self.set_aside.values())

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
 
 from rocaudit import limits
 
@@ -18,7 +18,7 @@ def as_text(value: Any) -> Any:
     return str(value) if isinstance(value, int | float) else value
 
 
-def _as_sequence(value: Any) -> Any:
+def as_sequence(value: Any) -> Any:
     if hasattr(value, "tolist"):
         value = value.tolist()
     return value if isinstance(value, list | tuple) else (value,)
@@ -31,10 +31,26 @@ Name = Annotated[
 ]
 Text = Annotated[str, StringConstraints(max_length=limits.TEXT_CHARACTERS)]
 Share = Annotated[float, Field(gt=0, lt=1)]
-OneOrMore = Annotated[tuple[Item, ...], BeforeValidator(_as_sequence)]
+OneOrMore = Annotated[tuple[Item, ...], BeforeValidator(as_sequence)]
 
 
 class Table(BaseModel):
     """A TOML table whose keys are all known."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
+
+
+# What `init` writes where only the author can tell.
+UNDECIDED = "<choose>"
+
+
+class Proposed(Table):
+    """A table in which `init` may leave a choice open."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _decided(cls, given: object) -> object:
+        for key, value in given.items() if isinstance(given, dict) else ():
+            if isinstance(value, str) and value == UNDECIDED and key != "name":
+                raise ValueError(f'{key} is still "{UNDECIDED}". Settle it as the comment beside it in the plan says')
+        return given

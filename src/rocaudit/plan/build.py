@@ -2,7 +2,7 @@
 
 import copy
 import hashlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, TypedDict, get_args
 
@@ -15,6 +15,7 @@ from rocaudit.plan.criteria import check_criteria
 from rocaudit.plan.endpoints import check_endpoints, endpoint_plans, naming_endpoint
 from rocaudit.plan.protocol import protocol_sha256
 from rocaudit.plan.schema import Analysis, Data, Plan
+from rocaudit.plan.steps import as_file
 from rocaudit.plan.syntax import parse
 
 Document = dict[str, Any]
@@ -126,7 +127,7 @@ def _document(source: PlanSource) -> tuple[Document, str | None]:
     if isinstance(source, Plan):
         return source.model_dump(exclude_unset=True), None
     if source is None or isinstance(source, Mapping):
-        return dict(source or {}), None
+        return _with_joined_files(dict(source or {}), as_file), None
     path = Path(source)
     try:
         content = path.read_bytes()
@@ -136,7 +137,20 @@ def _document(source: PlanSource) -> tuple[Document, str | None]:
     for table, key in PATH_KEYS:
         if isinstance(document.get(table), dict) and isinstance(document[table].get(key), str):
             document[table][key] = str(path.parent / document[table][key])
+    document = _with_joined_files(document, lambda file: str(path.parent / file) if isinstance(file, str) else file)
     return document, hashlib.sha256(content).hexdigest()
+
+
+def _with_joined_files(document: Document, change: Callable[[object], object]) -> Document:
+    """A copy in which each join's `file` is changed. Whatever has the wrong shape is left for the schema to name."""
+    data = document.get("data")
+    if not isinstance(data, Mapping) or not data.get("join"):
+        return document
+    joins = [
+        {**join, "file": change(join["file"])} if isinstance(join, Mapping) and "file" in join else join
+        for join in _listed(data["join"])
+    ]
+    return document | {"data": {**data, "join": joins}}
 
 
 def _with_flags(written: Document, flags: Flags) -> Document:

@@ -19,6 +19,8 @@ def protocol_sha256(written: Mapping[str, Any]) -> str:
         # Having a baseline decides numbers, though its file's name does not.
         protocol["credit"]["baseline"] = "true"
     protocol["data"].pop("file", None)
+    if joins := protocol["data"].get("join"):
+        protocol["data"]["join"] = [join | {"file": "true"} for join in (joins if isinstance(joins, list) else [joins])]
     return hashlib.sha256(json.dumps(protocol, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
 
 

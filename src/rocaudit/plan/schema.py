@@ -1,47 +1,42 @@
 """The validation plan: what to analyse and what must hold, fixed before the data are seen."""
 
 from collections import Counter
+from collections.abc import Iterable
 from itertools import pairwise
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_serializer, model_validator
 
 from rocaudit import limits
 from rocaudit.errors import quoted
-from rocaudit.plan.base import Name, OneOrMore, Share, Table
+from rocaudit.plan.base import Name, OneOrMore, Proposed, Share, Table, as_sequence, as_text
 from rocaudit.plan.credit import Credit, Fraud
 from rocaudit.plan.report import Report
+from rocaudit.plan.steps import Aggregate, Exclude, Join
 from rocaudit.plan.style import Style
 
 Profile = Literal["general", "clinical", "credit"]
 Direction = Literal["higher", "lower"]
 
-# What `init` writes where only the author can tell.
-UNDECIDED = "<choose>"
 
-
-class _Proposed(Table):
-    """A table in which `init` may leave a choice open."""
-
-    @model_validator(mode="before")
-    @classmethod
-    def _decided(cls, given: object) -> object:
-        for key, value in given.items() if isinstance(given, dict) else ():
-            if isinstance(value, str) and value == UNDECIDED and key != "name":
-                raise ValueError(f'{key} is still "{UNDECIDED}". Settle it as the comment beside it in the plan says')
-        return given
-
-
-class Data(_Proposed):
+class Data(Proposed):
     file: str | None = None
     sheet: Name | None = None
     encoding: Name | None = None
     decimal: Literal[".", ","] | None = None
 
+    join: Annotated[OneOrMore[Join], Field(max_length=limits.JOINS)] = ()
+    exclude: Annotated[OneOrMore[Exclude], Field(max_length=limits.EXCLUSIONS)] = ()
+    aggregate: Aggregate | None = None
+    sample: Name | None = None
+    main_sample: Name | None = None
+    sample_order: OneOrMore[Name] = ()
+
     # Empty only where each endpoint has its own.
     label: Name | Literal[""] = ""
     positive: Name | None = None
     classes: tuple[Name, ...] = ()
+    unknown: OneOrMore[Name] = ()
     id: Name | None = None
     cluster: Name | None = None
     cluster_kind: Literal["subject", "site"] | None = None
@@ -49,6 +44,7 @@ class Data(_Proposed):
     weight: Name | None = None
     groups: Annotated[OneOrMore[Name], Field(max_length=limits.GROUP_COLUMNS)] = ()
     breaks: dict[Name, OneOrMore[float]] = Field(default_factory=dict)
+    pool_below: Annotated[int, Field(ge=2)] | None = None
     period: Name | None = None
     period_unit: Literal["month", "quarter", "year"] | None = None
     date_format: Name | None = None
@@ -58,6 +54,32 @@ class Data(_Proposed):
     sampling: Literal["cohort", "case_control"] = "cohort"
     reference: Literal["standard", "comparator"] = "standard"
     round_scores: Annotated[int, Field(ge=-12, le=12)] | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _aggregated_rows_are_no_clusters(cls, given: object) -> object:
+        if isinstance(given, dict) and isinstance(aggregate := given.get("aggregate"), dict):
+            is_same = "by" in aggregate and given.get("cluster") == aggregate["by"]
+            return given | {"cluster": None, "cluster_kind": None} if is_same else given
+        return given
+
+    @model_validator(mode="after")
+    def _steps_fit(self) -> Self:
+        if reasons := _repeated(rule.reason for rule in self.exclude):
+            raise ValueError(f"two exclusions have the reason {quoted(reasons)}. Give each its own")
+        if self.aggregate and self.count:
+            raise ValueError("aggregate needs a row for each observation, and cannot be used with count. Remove one")
+        if self.sample and not self.main_sample:
+            raise ValueError("sample needs main_sample, the level whose rows give the results. Add it")
+        if (self.main_sample or self.sample_order) and not self.sample:
+            raise ValueError("main_sample and sample_order need a column named by sample. Add it")
+        if self.sample in (*self.groups, self.cluster or "", self.period or "", self.label):
+            raise ValueError(
+                f"sample names {self.sample!r}, which is also a group, the cluster, the period or the label"
+            )
+        if self.pool_below and not self.groups:
+            raise ValueError("pool_below needs groups. Add them, or remove it")
+        return self
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -77,7 +99,7 @@ class Data(_Proposed):
         return self
 
 
-class Model(_Proposed):
+class Model(Proposed):
     """One model: a score column, a column of hard labels, or a score column per class."""
 
     name: Name
@@ -90,6 +112,25 @@ class Model(_Proposed):
     probability: bool | None = None
     # A column of called classes, where the score is the probability of the class called there.
     confidence_in: Name | None = None
+    # A score in words, lowest first. A level's score is its place here, from 1, and `threshold` holds such places.
+    levels: Annotated[tuple[Name, ...], Field(max_length=limits.GROUP_LEVELS)] = ()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _thresholds_name_levels(cls, given: object) -> object:
+        if isinstance(given, dict) and isinstance(given.get("levels"), list | tuple) and given["levels"]:
+            levels = [str(as_text(level)).strip() for level in given["levels"]]
+            places = [_place_among(levels, threshold) for threshold in as_sequence(given.get("threshold", ()))]
+            return given | {"threshold": places}
+        return given
+
+    @field_serializer("threshold")
+    def _thresholds_as_written(self, thresholds: tuple[float, ...]) -> tuple[float | str, ...]:
+        return tuple(map(self.as_written, thresholds))
+
+    def as_written(self, threshold: float) -> float | str:
+        """A threshold as the author names it: by its level, if the score is in words."""
+        return self.levels[int(threshold) - 1] if self.levels else threshold
 
     @model_validator(mode="before")
     @classmethod
@@ -106,6 +147,10 @@ class Model(_Proposed):
             raise ValueError("a threshold needs a score. Remove it, or name a score column")
         if self.confidence_in and (not self.score or self.direction == "lower"):
             raise ValueError('confidence_in needs a score, with direction = "higher"')
+        if self.levels and (not self.score or self.probability or self.confidence_in):
+            raise ValueError("levels needs a score that is neither a probability nor a confidence")
+        if len(self.levels) == 1 or _repeated(level.casefold() for level in self.levels):
+            raise ValueError("levels must list two or more levels, each once")
         if self.prediction and self.direction == "lower":
             raise ValueError("hard labels have no direction. Remove it")
         if len(set(self.threshold)) < len(self.threshold):
@@ -115,10 +160,26 @@ class Model(_Proposed):
         return self
 
 
+def _place_among(levels: list[str], threshold: object) -> int:
+    """A number may stand for a place only if no level starts with a digit, since 3 could then mean either."""
+    text = str(as_text(threshold)).strip().casefold()
+    names = [level.casefold() for level in levels]
+    places = [] if any(name[:1].isdigit() for name in names) else [str(place + 1) for place in range(len(names))]
+    for spellings in (names, places):
+        for spelling in (text, text.removesuffix(".0")):
+            if spelling in spellings:
+                return spellings.index(spelling) + 1
+    raise ValueError(f"the threshold {quoted([threshold])} is not a level. Choose from {quoted(levels, 20)}")
+
+
+def _repeated(names: Iterable[str]) -> list[str]:
+    return [name for name, uses in Counter(names).items() if uses > 1]
+
+
 Models = Annotated[tuple[Model, ...], Field(max_length=limits.MODELS)]
 
 
-class Endpoint(_Proposed):
+class Endpoint(Proposed):
     """One of several outcomes in a table. A key that it leaves out is taken from [data]."""
 
     name: Name
@@ -215,8 +276,7 @@ class Plan(Table):
 
     @model_validator(mode="after")
     def _distinct_models(self) -> Self:
-        repeated = [name for name, uses in Counter(m.name for m in self.models).items() if uses > 1]
-        if repeated:
+        if repeated := _repeated(model.name for model in self.models):
             raise ValueError(f"two models are named {quoted(repeated)}. Give each its own name")
         return self
 
@@ -242,6 +302,41 @@ class Plan(Table):
         if any(m.score and m.score == self.rating_as_score and m.direction == "lower" for m in self.models):
             raise ValueError('credit.grades gives the order of the ratings. Remove their direction = "lower"')
         return self
+
+    @model_validator(mode="after")
+    def _one_scale_per_score(self) -> Self:
+        models = [*self.models, *(model for endpoint in self.endpoints for model in endpoint.models)]
+        for rated in (model for model in models if model.levels):
+            if rated.score == self.rating_as_score:
+                raise ValueError(f"credit.grades gives the order of {quoted([rated.score])}. Remove its levels")
+            if any(model.score == rated.score and model.levels != rated.levels for model in models):
+                raise ValueError(f"models read {quoted([rated.score])} with different levels. Give each the same")
+        return self
+
+    @model_validator(mode="after")
+    def _scores_can_be_aggregated(self) -> Self:
+        if self.data.aggregate is None:
+            return self
+        rule = self.data.aggregate.score
+        scored = [m for m in self.models if not m.prediction and (m.score or "") != self.rating_as_score]
+        if rule is None and scored:
+            raise ValueError('data.aggregate needs score = "max", "mean" or "min". Add it')
+        if rule == "mean" and any(model.levels for model in self.models):
+            raise ValueError('levels in words have no mean. Set score in data.aggregate to "max" or "min"')
+        if rule in ("max", "min") and len({model.direction for model in self.models}) > 1:
+            raise ValueError(
+                f'the models differ in direction, so score = "{rule}" in data.aggregate would take the most suspicious '
+                "row for one and the least for another. Negate a score, or report on the models apart"
+            )
+        return self
+
+    @property
+    def row_names(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        """The author's nouns for what is analysed, and for the table's rows before they are aggregated."""
+        report = self.report
+        if self.data.aggregate and report.cluster_name and not self.data.cluster:
+            return report.cluster_name, report.row_name
+        return report.row_name or (("subject",) if self.data.aggregate else ()), ()
 
     @property
     def rating_as_score(self) -> str | None:

@@ -1,6 +1,7 @@
 """The plan as a report folder keeps it."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
@@ -17,7 +18,13 @@ def without_paths(plan: Plan) -> Plan:
         if path := getattr(table, key):
             # Windows paths split on both kinds of slash.
             plan = plan.model_copy(update={table_name: table.model_copy(update={key: PureWindowsPath(path).name})})
-    return plan
+    return with_joined_files(plan, [PureWindowsPath(str(join.file)).name for join in plan.data.join])
+
+
+def with_joined_files(plan: Plan, files: Sequence[str | Path]) -> Plan:
+    """The plan with these in the place of its joins' files."""
+    joins = tuple(join.model_copy(update={"file": str(file)}) for join, file in zip(plan.data.join, files, strict=True))
+    return plan.model_copy(update={"data": plan.data.model_copy(update={"join": joins})})
 
 
 def as_toml(plan: Plan, protocol_sha256: str | None = None) -> str:

@@ -7,7 +7,7 @@ from jinja2 import Environment, StrictUndefined
 
 from rocaudit.data.preview import Preview
 from rocaudit.errors import quoted
-from rocaudit.plan.schema import UNDECIDED
+from rocaudit.plan.base import UNDECIDED
 from rocaudit.starter.roles import propose_roles
 
 

@@ -18,6 +18,7 @@ from rocaudit.data.request import Request
 from rocaudit.data.texts import as_text
 from rocaudit.errors import InputError, quoted, suggest
 
+_SHEET_ADVICE = "Choose one with --sheet or data.sheet, or with sheet in its join."
 _ERRORS = {
     "Div0": "#DIV/0!",
     "NA": "#N/A",
@@ -150,7 +151,7 @@ def _choose_sheet(workbook: fastexcel.ExcelReader, request: Request) -> _Sheet:
     if len(best) > 1 and (most == len(request.names) or (most and request.optional)):
         raise InputError(
             f"The sheets {quoted(sheet.name for sheet in best)} each have the wanted columns.",
-            "Keep one in the workbook." if request.optional else "Choose one with --sheet or data.sheet.",
+            "Keep one in the workbook." if request.optional and not request.required else _SHEET_ADVICE,
         )
     return best[0]
 
