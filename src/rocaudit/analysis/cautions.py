@@ -6,8 +6,9 @@ from rocaudit import limits
 from rocaudit.analysis.store import Store
 from rocaudit.analysis.study import Study
 from rocaudit.array_types import Floats
-from rocaudit.data.cells import class_key, number_in
+from rocaudit.data.cells import class_key, folded, number_in
 from rocaudit.data.classes import is_conventional
+from rocaudit.data.request import prediction_columns, score_columns
 from rocaudit.data.scores import is_nines
 from rocaudit.plan import Model
 from rocaudit.stats.intervals.added_unit import FEWEST_SITES
@@ -22,10 +23,25 @@ def add_cautions(study: Study, store: Store) -> None:
         store.warn("class_read_as_missing")
     if study.account.repeated_id_columns:
         store.warn("repeated_ids")
+    _warn_of_steps(study, store)
     if study.design.cluster is not None:
         _warn_of_clusters(study, store)
     for model in study.scored:
         _warn_of_scores(study, store, model)
+
+
+def _warn_of_steps(study: Study, store: Store) -> None:
+    for step, join in enumerate(study.account.joins, 1):
+        if join.nearly_matched:
+            store.warn("keys_nearly_match", step=step)
+        if join.gives_label and join.unused:
+            store.warn("joined_labels_unused", step=step)
+    outputs = {folded(column) for column in (*score_columns(study.plan), *prediction_columns(study.plan))}
+    if reasons := [rule.reason for rule in study.plan.data.exclude if folded(rule.column) in outputs]:
+        store.warn("excluded_by_result", reasons=reasons)
+    aggregation = study.account.aggregation
+    if aggregation and (aggregation.partly_labelled or aggregation.partly_scored):
+        store.warn("aggregated_in_part")
 
 
 def _warn_of_clusters(study: Study, store: Store) -> None:
@@ -47,8 +63,10 @@ def _warn_of_scores(study: Study, store: Store, model: Model) -> None:
     with np.errstate(over="ignore"):
         outside = [t for t in model.threshold if scores.dtype.type(t) < lowest or scores.dtype.type(t) > highest]
     if outside:
-        ends = [f"{end:.6g}" for end in (lowest, highest)]
-        store.warn("threshold_outside_scores", model=model.name, ends=ends, thresholds=outside)
+        ends = [model.as_written(end) if model.levels else f"{end:.6g}" for end in (lowest, highest)]
+        store.warn(
+            "threshold_outside_scores", model=model.name, ends=ends, thresholds=list(map(model.as_written, outside))
+        )
     for code in filter(is_nines, (lowest, highest)):
         if _lies_apart(code, scores):
             store.warn("score_looks_like_code", model=model.name, value=f"{code:.7g}")

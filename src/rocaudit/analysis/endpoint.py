@@ -62,7 +62,9 @@ def analyse_endpoint(
     if is_binary(plan, sample):
         sample = replace(sample, design=sample.design.sampled_by(sample.label.codes == 1))
     resampling = Resampling(plan.analysis.n_resamples, plan.analysis.seed, jobs, progress.advance)
-    study = Study(plan, sample, dataset.account, resampling, dataset.labelled, dataset.scored, baseline)
+    study = Study(
+        plan, sample, dataset.account, resampling, dataset.labelled, dataset.scored, baseline, (), dataset.others
+    )
 
     if plan.criteria and study.design.rows * resampling.n_resamples > _LONG_WORK:
         check_absent_results(plan, dataset, _judged(trial_of(study), Progress())[1])
@@ -71,7 +73,7 @@ def analyse_endpoint(
     return AnalysedEndpoint(
         EndpointFacts(name, dataset.account, sample.label.levels, tuple(each.name for each in analyses_of(study))),
         plan,
-        {"data": dataset.source} | ({"baseline": baseline.source} if baseline else {}),
+        {"data": dataset.source} | dataset.joined | ({"baseline": baseline.source} if baseline else {}),
         store,
         tuple(replace(judgement, estimate=judgement.estimate.with_(endpoint=name)) for judgement in judgements),
     )

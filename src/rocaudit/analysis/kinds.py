@@ -1,6 +1,6 @@
 """A kind of study is a list of analyses. Each reads only the study and its own estimates, so it can run alone."""
 
-from rocaudit.analysis import credit, rows
+from rocaudit.analysis import credit, rows, samples
 from rocaudit.analysis.analysis import Analysis
 from rocaudit.analysis.binary import (
     absent_results,
@@ -18,11 +18,14 @@ from rocaudit.analysis.multiclass import comparison as class_comparison
 from rocaudit.analysis.multiclass import subgroups as class_subgroups
 from rocaudit.analysis.study import Study
 
+# It follows the comparison, whose finding of a lead it withdraws if held-out samples do not bear it out.
+_SAMPLES = Analysis("samples", samples.analyse, samples.applies)
 _TWO_CLASSES = (
     Analysis("rows", rows.analyse),
     Analysis("discrimination", discrimination.analyse, lambda study: study.scored),
     Analysis("classification", classification.analyse),
     Analysis("comparison", comparison.analyse, lambda study: len(study.plan.models) > 1),
+    _SAMPLES,
     Analysis("calibration", calibration.analyse),
     Analysis("decision_curve", decision_curve.analyse, decision_curve.applies),
     *credit.ANALYSES,
@@ -34,6 +37,7 @@ _MANY_CLASSES = (
     Analysis("rows", rows.analyse),
     Analysis("multiclass", calls.analyse),
     Analysis("comparison", class_comparison.analyse, lambda study: len(study.plan.models) > 1),
+    _SAMPLES,
     # It finds no probabilities, and its section says so.
     Analysis("calibration", calibration.analyse),
     *credit.FOR_MANY_CLASSES,

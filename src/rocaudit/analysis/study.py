@@ -1,14 +1,14 @@
 """A sample seen through a plan: what analyses compute from, with shared work done once."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
 from rocaudit.array_types import Bools, Floats, Ints
 from rocaudit.data.baseline import Baseline
-from rocaudit.data.sample import NO_RESULT, Factor, Sample
+from rocaudit.data.sample import NO_RESULT, Dataset, Factor, Sample
 from rocaudit.model.estimate import Estimate
 from rocaudit.model.keys import LEAST_COST, YOUDEN, At, Subset, at, level
 from rocaudit.model.provenance import RowAccount
@@ -72,6 +72,8 @@ class Study:
     scored_rows: Sample | None = None
     baseline: Baseline | None = None
     subset: Subset = ()
+    # With `data.sample`, each sample but the main one.
+    other_samples: Mapping[str, Dataset] = field(default_factory=dict)
 
     @property
     def design(self) -> Design:
@@ -137,7 +139,7 @@ class Study:
         """The model's pre-specified rules, or failing those the exploratory one at Youden's point."""
         if model.prediction:
             return [Rule(model)]
-        given = [Rule(model, at(threshold=threshold), threshold) for threshold in model.threshold]
+        given = [Rule(model, at(threshold=model.as_written(each)), each) for each in model.threshold]
         return given or [self.chosen_rule(model, YOUDEN, self.rankings[model.name].youden_point())]
 
     def all_rules(self) -> list[Rule]:

@@ -19,7 +19,10 @@ def _column(purpose: str, *names: str) -> object:
 
 def report(
     out: Out,
-    data: Annotated[str | None, typer.Argument(help="The table, or - for standard input. A plan may name it.")] = None,
+    data: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[DATA]", help="The table, or - for standard input. A plan may name it."),
+    ] = None,
     plan: Annotated[Path | None, typer.Option(metavar="FILE", help="A TOML plan. Flags override it.")] = None,
     label: Annotated[str | None, _column("The true class.")] = None,
     positive: Annotated[str | None, typer.Option(metavar="VALUE", help="The positive class's label.")] = None,
@@ -49,6 +52,12 @@ def report(
     force: Force = False,
 ) -> None:
     """Analyse a table and write its report."""
+    if data and len(data) > 1:
+        raise InputError(
+            f"A report reads one main table, and {quoted(data)} were given.",
+            'Add the others to a plan, under [data]: join = [{ file = "scores.csv", on = "id" }]. '
+            "rocaudit init, given all the files, writes such a plan.",
+        )
     flags: Flags = {
         "profile": profile,
         "title": title,
@@ -72,7 +81,7 @@ def report(
         "seed": seed,
         "confidence_level": confidence_level,
     }
-    if run_report(data, plan, flags, out, formats, force, jobs).verdict == "not_met":
+    if run_report(data[0] if data else None, plan, flags, out, formats, force, jobs).verdict == "not_met":
         raise typer.Exit(NOT_MET)
 
 

@@ -22,6 +22,10 @@ def verify(
     baseline: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A credit baseline. [default: its name, beside the data]")
     ] = None,
+    join: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="Each joined file, in order. [default: their names, beside the data]"),
+    ] = None,
     trust: Annotated[
         list[Path] | None, typer.Option(metavar="FILE", help="Certificates that signers must chain to. Repeatable.")
     ] = None,
@@ -33,14 +37,14 @@ def verify(
 
     It exits 3 on any mismatch, and 4 if other software versions leave a check or a criterion undecided.
     """
-    if data is None and (baseline or sheet or encoding):
-        raise InputError("--baseline, --sheet and --encoding apply only to recomputing.", "Give --data too.")
+    if data is None and (baseline or join or sheet or encoding):
+        raise InputError("--baseline, --join, --sheet and --encoding apply only to recomputing.", "Give --data too.")
     from rocaudit.progress import progress_bar
     from rocaudit.record import verify as checking
     from rocaudit.record.check_data import Inputs
     from rocaudit.report.wording.names import counted
 
-    inputs = None if data is None else Inputs(data, baseline, sheet, encoding, jobs)
+    inputs = None if data is None else Inputs(data, baseline, sheet, encoding, jobs, join or ())
     with progress_bar() as progress:
         found = checking.verify(folder, progress, inputs, trust or ())
     say_checks(found.checks)

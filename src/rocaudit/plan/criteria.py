@@ -52,6 +52,9 @@ def _check_threshold(criterion: Criterion, key: str, plan: Plan) -> None:
             f"{key} would rest on a threshold chosen from the same data, which can meet no criterion.",
             "Give the model its pre-specified threshold.",
         )
+    if any(model.levels for model in models):
+        # A threshold in words is checked when its estimate is selected.
+        return
     name, _, value = (criterion.at or "").partition(";")[0].partition("=")
     try:
         unplanned = name.strip() == "threshold" and float(value) not in thresholds
@@ -66,7 +69,13 @@ def _check_threshold(criterion: Criterion, key: str, plan: Plan) -> None:
 
 def _check_subset(criterion: Criterion, key: str, plan: Plan) -> None:
     subset = (criterion.subset or "").strip()
-    columns = [*plan.data.groups, *filter(None, (plan.data.period, plan.credit.grade)), "class", "grade", "period"]
+    columns = [
+        *plan.data.groups,
+        *filter(None, (plan.data.period, plan.data.sample, plan.credit.grade)),
+        "class",
+        "grade",
+        "period",
+    ]
     if "=" in subset and not any(subset.startswith(column) for column in columns):
         raise InputError(
             f"{key} selects no estimate: there is no {criterion.metric} with subset {quoted([subset])}.",

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from rocaudit.model.provenance import Source
 from rocaudit.model.results import Results
 from rocaudit.plan import Plan
 from rocaudit.plan.build import BuiltPlan
+from rocaudit.plan.stored import with_joined_files
 from rocaudit.progress import Progress
 from rocaudit.record.check_numbers import LIBRARIES, check_numbers
 from rocaudit.record.folder import RESULTS
@@ -28,6 +29,8 @@ class Inputs:
     sheet: str | None = None
     encoding: str | None = None
     jobs: int | None = None
+    # The joined files, in the plan's order, if they are not beside the data under their own names.
+    joined: Sequence[Path] = ()
 
     @property
     def path(self) -> Path | None:
@@ -79,15 +82,23 @@ def _files(results: Results, inputs: Inputs) -> dict[str, Path]:
         files["baseline"] = inputs.baseline or (inputs.path or Path()).parent / Path(name).name
     elif inputs.baseline:
         raise InputError("The report used no baseline.", "Drop --baseline.")
+    joins = results.plan.data.join
+    if inputs.joined and len(inputs.joined) != len(joins):
+        raise InputError(f"The report joined {len(joins)} files.", "Give --join once for each, in the plan's order.")
+    beside = [(inputs.path or Path()).parent / Path(join.file).name for join in joins]
+    files |= {f"join {step}": file for step, file in enumerate(inputs.joined or beside, 1)}
     for role, file in files.items():
         if file.is_dir() or not os.access(file, os.R_OK):
-            raise InputError(f"Cannot read the {role} file {quoted([file])}.", f"Give its path with --{role}.")
+            raise InputError(
+                f"Cannot read the {role} file {quoted([file])}.", f"Give its path with --{role.split()[0]}."
+            )
     return files
 
 
 def _plan(plan: Plan, inputs: Inputs, files: dict[str, Path]) -> Plan:
     reading = {"sheet": inputs.sheet or plan.data.sheet, "encoding": inputs.encoding or plan.data.encoding}
     baseline = {"baseline": str(files["baseline"])} if "baseline" in files else {}
+    plan = with_joined_files(plan, [file for role, file in files.items() if role.startswith("join")])
     return plan.model_copy(
         update={"data": plan.data.model_copy(update=reading), "credit": plan.credit.model_copy(update=baseline)}
     )

@@ -13,7 +13,7 @@ from rocaudit.report.endpoints import endpoint_table
 from rocaudit.report.outline import Outline
 from rocaudit.report.page_one import page_one
 from rocaudit.report.summary import summarise
-from rocaudit.report.wording import data_findings, names, notes
+from rocaudit.report.wording import names, notes, steps
 
 
 def context(results: Results) -> dict[str, Any]:
@@ -68,7 +68,7 @@ def section_context(results: Results) -> dict[str, Any]:
         "names": named,
         "metric": named.metric,
         "method": catalogue.method,
-        "reason": data_findings.reason_text,
+        "steps": steps.StepWords(plan, results.rows, named),
         "notes_of": lambda *noted: notes.notes_text(dict.fromkeys(n for x in noted if x for n in x.notes), named),
         "appendix": lambda: _methods_appendix(results),
         "guidelines": lambda: checklist.guidelines(results),

@@ -14,6 +14,7 @@ from rocaudit.report.main_results import main_results
 from rocaudit.report.wording.criteria import CriterionText, criterion_text, verdict_text
 from rocaudit.report.wording.names import Names, counted
 from rocaudit.report.wording.notes import notes_text
+from rocaudit.report.wording.steps import main_sample
 from rocaudit.text import listed, one_line
 
 MOST_MODELS = 4
@@ -116,7 +117,9 @@ def _data(results: Results, names: Names) -> str:
     account, source = results.rows, results.inputs["data"]
     # Each endpoint analyses its own share of the rows that were read.
     size, clusters = (
-        (account.read, account.clusters_read) if results.endpoints else (account.analysed, account.clusters_analysed)
+        (account.analysed + account.excluded, account.clusters_read)
+        if results.endpoints
+        else (account.analysed, account.clusters_analysed)
     )
     text = names.counted(size)
     if clusters:
@@ -124,6 +127,8 @@ def _data(results: Results, names: Names) -> str:
         text += f" in {names.counted_clusters(clusters)}{named}"
     if results.plan.data.file:
         text += f" from {source.name}"
+    if account.samples:
+        text += f", in the sample “{main_sample(account)}”"
     if results.plan.data.weight:
         text += ", weighted"
     if results.endpoints:

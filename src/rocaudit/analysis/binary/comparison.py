@@ -24,9 +24,9 @@ def analyse(study: Study, store: Store) -> None:
             store.add(Estimate("auc_omnibus").noted("omnibus_absent") if penalised else study.paired.omnibus())
         conclude_on_lead(store, families[0], study.level, penalised)
 
-    pairs = list(_rule_pairs(study))
+    pairs = list(rule_pairs(study))
     for metric in ("sensitivity_difference", "specificity_difference"):
-        found = add_differences(store, (_call_difference(study, metric, *pair) for pair in pairs), study.level)
+        found = add_differences(store, (call_difference(study, metric, *pair) for pair in pairs), study.level)
         if len(study.scored) < 2:
             first_rules: dict[tuple[str, str], Estimate] = {}
             for difference in found:
@@ -70,13 +70,13 @@ def noting_left_out(difference: Estimate, study: Study, view: Study) -> Estimate
     return difference.noted("rival_absent", size=left_out, model=difference.versus)
 
 
-def _rule_pairs(study: Study) -> Iterator[tuple[Rule, Rule]]:
+def rule_pairs(study: Study) -> Iterator[tuple[Rule, Rule]]:
     """Two models' rules in step where they have equally many, and otherwise each with each."""
     for first, second in combinations([study.rules(model) for model in study.plan.models], 2):
         yield from zip(first, second, strict=True) if len(first) == len(second) else product(first, second)
 
 
-def _call_difference(study: Study, metric: str, first: Rule, second: Rule) -> Estimate:
+def call_difference(study: Study, metric: str, first: Rule, second: Rule) -> Estimate:
     view, truth = comparable(study, first.model, second.model), metric == "sensitivity_difference"
     right = [rule.calls(view.sample) == truth for rule in (first, second)]
     found = paired_difference(metric, right[0], right[1], view.positive == truth, view.design, view.level)

@@ -17,10 +17,10 @@ from rocaudit.stats.subgroups import Level
 
 def analyse(study: Study, store: Store) -> None:
     rules = study.all_rules()
-    analyse_subgroups(study, store, lambda view: _measure(view, store, rules))
+    analyse_subgroups(study, store, lambda view: measure_level(view, store, rules))
 
 
-def _measure(view: Study, store: Store, rules: Sequence[Rule]) -> Iterator[Level]:
+def measure_level(view: Study, store: Store, rules: Sequence[Rule]) -> Iterator[Level]:
     add_class_sizes(view, store)
     for model, auc in zip(view.scored, view.paired.aucs if view.scored else (), strict=True):
         primary = store.add(auc.closed_forms(view.level), model=model.name, subset=view.subset)[0]

@@ -21,14 +21,14 @@ def analyse(study: Study, store: Store) -> None:
     classes = classes_of(study)
     pairs, scored = list(combinations(classes.calls, 2)), [model.name for model in classes.scored]
     every_row = np.ones(study.design.rows, dtype=np.bool_)
-    families = [[_share_right(classes, "accuracy", *pair, every_row) for pair in pairs]]
+    families = [[share_right(classes, "accuracy", *pair, every_row) for pair in pairs]]
     for metric in _OF_CALLS[:1] if classes.agreement_only else _OF_CALLS:
         families.append([_resampled(classes, metric, *pair) for pair in pairs])
     for metric in _OF_SCORES:
         families.append([_resampled(classes, metric, *pair) for pair in combinations(scored, 2)])
     families.append(
         [
-            _share_right(classes, "sensitivity", *pair, rows).with_(subset=subset)
+            share_right(classes, "sensitivity", *pair, rows).with_(subset=subset)
             for _, subset, rows in classes.each()
             for pair in pairs
         ]
@@ -46,7 +46,7 @@ def analyse(study: Study, store: Store) -> None:
     conclude_on_lead(store, store.select(f"{leading}_difference", subset=()), study.level)
 
 
-def _share_right(classes: Classes, metric: str, first: str, second: str, among: Bools) -> Estimate:
+def share_right(classes: Classes, metric: str, first: str, second: str, among: Bools) -> Estimate:
     right, study = classes.right, classes.study
     found = paired_difference(f"{metric}_difference", right[first], right[second], among, study.design, study.level)
     return found.with_(model=first, versus=second)

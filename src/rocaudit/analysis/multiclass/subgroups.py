@@ -11,10 +11,10 @@ from rocaudit.stats.subgroups import Level
 
 
 def analyse(study: Study, store: Store) -> None:
-    analyse_subgroups(study, store, lambda view: _measure(Classes(view), classes_of(study), store))
+    analyse_subgroups(study, store, lambda view: measure_level(Classes(view), classes_of(study), store))
 
 
-def _measure(within: Classes, whole: Classes, store: Store) -> Iterator[Level]:
+def measure_level(within: Classes, whole: Classes, store: Store) -> Iterator[Level]:
     # F1 rests on PPV, which a comparator cannot give.
     summary = "kappa" if within.agreement_only else "macro_f1"
     lacks_a_class = any(anywhere and not here for anywhere, here in zip(whole.units, within.units, strict=True))

@@ -5,31 +5,91 @@ from collections.abc import Sequence
 from rocaudit.model.estimate import Estimate
 from rocaudit.report import numbers
 from rocaudit.report.wording.context import Context
+from rocaudit.report.wording.names import counted
+from rocaudit.report.wording.steps import line_names, main_sample, reason_text
 from rocaudit.text import listed
-
-_REASONS = {
-    "no_label": "no label",
-    "zero_weight": "a weight of zero",
-    "equivocal": "an equivocal result",
-    "no_result": "no result from a model",
-}
-
-
-def reason_text(reason: str) -> str:
-    return _REASONS[reason]
 
 
 def rows_excluded(context: Context) -> str:
     account, names = context.account, context.names
     reasons = []
-    for exclusion in account.exclusions:
+    for exclusion in (exclusion for exclusion in account.exclusions if exclusion.total):
         classes = [f"{numbers.count(n)} {names.quoted_class(label)}" for label, n in exclusion.by_class.items() if n]
         among = f" ({listed(classes)})" if classes else ""
-        reasons.append(f"{numbers.count(exclusion.total)} with {_REASONS[exclusion.reason]}{among}")
+        reason = reason_text(exclusion, context.plan)
+        why = f"as “{reason}”" if exclusion.reason == "rule" else f"with {reason}"
+        reasons.append(f"{numbers.count(exclusion.total)} {why}{among}")
     return (
-        f"{numbers.count(account.excluded)} of {names.counted(account.read)} "
+        f"{numbers.count(account.excluded)} of {names.counted(account.analysed + account.excluded)} "
         f"{'was' if account.excluded == 1 else 'were'} excluded: {listed(reasons)}."
     )
+
+
+def excluded_by_result(context: Context, reasons: Sequence[str]) -> str:
+    return (
+        f"The plan excludes by a model’s own output ({_quoted(reasons)}). That can remove the hard cases, so the "
+        "results hold only where the same is done in use."
+    )
+
+
+def joined_labels_unused(context: Context, step: int) -> str:
+    unused = counted(context.account.joins[step - 1].unused, "row")
+    return (
+        f"The labels come from {context.plan.data.join[step - 1].file}, of which {unused} had no match in the main "
+        "table. If a model gave no result for them, they are missing from every count: make that file the main table."
+    )
+
+
+def keys_nearly_match(context: Context, step: int) -> str:
+    rows = counted(context.account.joins[step - 1].nearly_matched, "row")
+    return (
+        f"Keys are text, and {rows} of the main table missed a match in {context.plan.data.join[step - 1].file} only "
+        "by letter case, leading zeros or a file’s folder or ending. If they are the same, write them alike."
+    )
+
+
+def aggregated_in_part(context: Context) -> str:
+    aggregation, lines = context.account.aggregation, line_names(context.plan)
+    assert aggregation is not None
+    sizes = {"a label": aggregation.partly_labelled, "a result": aggregation.partly_scored}
+    parts = [f"{what} for {context.names.counted(size)}" for what, size in sizes.items() if size]
+    return f"Some {lines.rows} lack {' and '.join(parts)}, so only the other {lines.rows} were combined there."
+
+
+def falls_between_samples(context: Context, *pairs: Estimate) -> str:
+    """Each fall's estimates, the earlier and then the later."""
+    falls = [
+        f"the {context.measure(now)} of {context.names.rule(now)} from {numbers.shown(before).point} in "
+        f"{before.subset[0][1]} to {numbers.shown(now).point} in {now.subset[0][1]}"
+        for before, now in zip(pairs[::2], pairs[1::2], strict=True)
+    ]
+    return f"Performance falls between the samples, beyond chance: {listed(falls, 3)}."
+
+
+def main_sample_is_development(context: Context) -> str:
+    return (
+        f"The results are of the sample “{main_sample(context.account)}”. If the models were built on it, they look "
+        "better than they are: name a held-out sample in data.main_sample."
+    )
+
+
+def samples_share_subjects(context: Context) -> str:
+    shared = [f"{numbers.count(size)} with “{name}”" for name, size in context.account.shared_subjects.items()]
+    return (
+        f"The sample “{main_sample(context.account)}” shares ids with others: {listed(shared)}. If they are the same "
+        "subjects, and a model was built on them, the results are too good."
+    )
+
+
+def lead_on_development(context: Context, *leads: Estimate) -> str:
+    return (
+        f"{_leads(context, leads)}, but a lead on development data may be overfitting, and is not claimed. "
+        "See the other samples."
+    )
+
+
+def lead_not_held(context: Context, *leads: Estimate) -> str:
+    return f"{_leads(context, leads)}, but is behind on other held-out data, so no lead is claimed."
 
 
 def counted_as_wrong(context: Context) -> str:
@@ -90,10 +150,13 @@ def few_clusters(context: Context) -> str:
     )
 
 
-def threshold_outside_scores(context: Context, model: str, ends: Sequence[str], thresholds: Sequence[float]) -> str:
+def threshold_outside_scores(
+    context: Context, model: str, ends: Sequence[str], thresholds: Sequence[float | str]
+) -> str:
+    named = (each if isinstance(each, str) else numbers.exact(each) for each in thresholds)
     return (
         f"The scores of {model} run from {ends[0]} to {ends[1]}, so every {context.names.row} gets the same call at a "
-        f"threshold of {listed(map(numbers.exact, thresholds))}. Check that the threshold is on the scores’ scale."
+        f"threshold of {listed(named)}. Check that the threshold is on the scores’ scale."
     )
 
 
@@ -113,6 +176,13 @@ def score_looks_like_confidence(context: Context, model: str) -> str:
 
 def score_equals_label(context: Context, model: str) -> str:
     return f"The score of {model} equals the label in every {context.names.row}. Check that it is not a copy of it."
+
+
+def _leads(context: Context, leads: Sequence[Estimate]) -> str:
+    return (
+        f"In the sample “{main_sample(context.account)}”, {leads[0].model} has a higher {context.measure(leads[0])} "
+        f"than {listed(lead.versus for lead in leads)}"
+    )
 
 
 def _clusters(context: Context) -> str:

@@ -42,7 +42,7 @@ class Names:
         plan = results.plan
         usual_row = "borrower" if plan.profile == "credit" and not plan.fraud else "row"
         return cls(
-            plan.report.row_name or (usual_row,),
+            plan.row_names[0] or (usual_row,),
             plan.report.cluster_name or ("site" if plan.data.cluster_kind == "site" else "cluster",),
             {label: name for label in results.classes if (name := name_given_to(label, plan.report.class_names))},
             results.classes if results.binary else (),
