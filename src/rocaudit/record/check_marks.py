@@ -25,7 +25,7 @@ _OUTCOMES = {True: "Met", False: "Not met", None: "Not tested"}
 _MARKS = ("data-verdict", "data-criterion", "data-numbers")
 _FIELDS = "value|std_error|lower|upper|statistic|df|p_value|p_adjusted|numerator|denominator"
 _ITEM = re.compile(rf"(\d{{1,9}})\.({_FIELDS})(%?)")
-_NUMBER = re.compile(r"(?:([<>])\s?)?([−-]?\d+(?:,\d{3})*(?:\.\d+)?)")
+_NUMBER = re.compile(r"(?:([<>])\s?)?([−-]?\d+(?:,\d{3})*(?:\.\d+)?(?:e[−+]\d+)?)")
 # A float's last digits may round either way once it is multiplied by 100.
 _SLACK = Decimal("1e-14")
 
@@ -138,7 +138,7 @@ def _is_printed_as(value: Decimal, limit: str, digits: str) -> bool:
     shown = Decimal(digits.replace(",", "").replace("−", "-"))
     if limit:
         return value < shown if limit == "<" else value > shown
-    half_a_unit = Decimal("0.5").scaleb(-len(digits.partition(".")[2]))
+    half_a_unit = Decimal("0.5").scaleb(int(shown.as_tuple().exponent))
     return abs(value - shown) <= half_a_unit + abs(value) * _SLACK
 
 

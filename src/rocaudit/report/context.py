@@ -9,6 +9,7 @@ from rocaudit.model import catalogue, keys
 from rocaudit.model.estimate import Estimate
 from rocaudit.model.results import Results
 from rocaudit.report import checklist, fitting, layout, numbers
+from rocaudit.report.appendix import appendix
 from rocaudit.report.endpoints import endpoint_table
 from rocaudit.report.outline import Outline
 from rocaudit.report.page_one import page_one
@@ -70,7 +71,7 @@ def section_context(results: Results) -> dict[str, Any]:
         "method": catalogue.method,
         "steps": steps.StepWords(plan, results.rows, named),
         "notes_of": lambda *noted: notes.notes_text(dict.fromkeys(n for x in noted if x for n in x.notes), named),
-        "appendix": lambda: _methods_appendix(results),
+        "appendix": lambda: appendix(results),
         "guidelines": lambda: checklist.guidelines(results),
         "class_headings": lambda: fitting.class_headings(results),
         "find": index.find,
@@ -98,15 +99,3 @@ def _draw(results: Results, name: str, arguments: Sequence[object]) -> Any:
     if function_name.startswith("_") or function.__module__ != module.__name__:
         raise LookupError(f"there is no figure named {name!r}")
     return picture(lambda: function(results, *arguments))
-
-
-def _methods_appendix(results: Results) -> dict[str, Any]:
-    """The metrics and methods that this report uses, with their references numbered as first cited."""
-    metrics = [catalogue.metric(key) for key in results.index.metrics()]
-    methods = [catalogue.method(key) for key in dict.fromkeys(e.method for e in results.estimates) if key]
-    cited = dict.fromkeys(key for method in methods for key in method.cites)
-    return {
-        "metrics": [metric for metric in metrics if metric.definition],
-        "methods": methods,
-        "references": {key: (number, catalogue.reference(key)) for number, key in enumerate(cited, 1)},
-    }
