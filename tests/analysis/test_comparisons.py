@@ -66,7 +66,7 @@ def test_the_table_explains_a_disagreement_and_page_one_shows_only_the_interval(
 def test_the_paired_table_counts_each_class():
     rows = table_rows(render_html(validated(TABLE, BOTH).results), "The paired calls")
     a, b = ((TABLE[score] >= 0.4) == Y for score in "ab")
-    for row, name, members in zip(rows[2:], ("Positive", "Negative"), (Y, ~Y), strict=True):
+    for row, name, members in zip(rows[3:], ("Positive", "Negative"), (Y, ~Y), strict=True):
         assert row == [name, *(str((cell & members).sum()) for cell in (a & b, a & ~b, ~a & b, ~a & ~b))]
 
 

@@ -10,7 +10,7 @@ import pytest
 from support import simulated
 
 import rocaudit
-from rocaudit.analysis import run
+from rocaudit.analysis import endpoint
 from rocaudit.model import catalogue
 from rocaudit.model.results import Results
 from rocaudit.report.html import render_html
@@ -71,26 +71,26 @@ def test_awkward_results_render_without_a_stray_value(name, design):
 
 def test_a_trial_run_offers_the_same_estimates(monkeypatch):
     keys = []
-    real = run._run
+    real = endpoint._run
 
     def both(study, analyses, progress):
-        keys.extend({e.key for e in real(s, analyses, progress).estimates} for s in (study, run.trial_of(study)))
+        keys.extend({e.key for e in real(s, analyses, progress).estimates} for s in (study, endpoint.trial_of(study)))
         return real(study, analyses, progress)
 
-    monkeypatch.setattr(run, "_run", both)
-    monkeypatch.setattr(run, "_TRIAL_ROWS", 4)
+    monkeypatch.setattr(endpoint, "_run", both)
+    monkeypatch.setattr(endpoint, "_TRIAL_ROWS", 4)
     analysed(TABLES["gaps"], {})
     assert keys[0] == keys[1]
 
 
 def test_each_analysis_gives_the_same_estimates_when_it_runs_alone(monkeypatch):
-    real, stores = run._run, []
+    real, stores = endpoint._run, []
 
     def both(study, analyses, progress):
         stores.extend(real(replace(study), [analysis], progress) for analysis in analyses)
         return real(study, analyses, progress)
 
-    monkeypatch.setattr(run, "_run", both)
+    monkeypatch.setattr(endpoint, "_run", both)
     together = analysed(TABLES["gaps"], {}).estimates
     assert len(stores) > 5
     assert together == tuple(estimate for store in stores for estimate in store.estimates)

@@ -5,7 +5,7 @@ from support import said, simulated
 
 import rocaudit
 from rocaudit import InputError
-from rocaudit.analysis import run
+from rocaudit.analysis import endpoint
 from rocaudit.model.estimate import Estimate
 from rocaudit.model.judgement import Judgement, holds
 from rocaudit.plan import Criterion
@@ -109,7 +109,7 @@ def test_a_criterion_that_cannot_be_judged_is_refused(criterion, message):
 def test_the_refusal_comes_before_long_work(monkeypatch):
     resampled_rows = []
     real = roc_bootstrap.resample
-    monkeypatch.setattr(run, "_LONG_WORK", 0)
+    monkeypatch.setattr(endpoint, "_LONG_WORK", 0)
     monkeypatch.setattr(
         roc_bootstrap, "resample", lambda units, *rest: resampled_rows.append(units.strata[-1]) or real(units, *rest)
     )

@@ -42,7 +42,7 @@ def test_this_installation_passes_and_gets_an_archival_record(cli, tmp_path, mon
     assert all(example["sources"] and example["checks"] for example in record["examples"])
     # Hanley and McNeil's AUC is 2642/2958.
     assert record["examples"][0]["checks"][0]["observed"] == pytest.approx(2642 / 2958)
-    for text in ("<b>Passed.</b>", "2030-01-01", "<td>0.893</td>\n<td>0.89317</td>\n<td>±0.0005</td>", "Performed by"):
+    for text in ("<b>Passed.</b>", "2030-01-01", "<td>0.893</td><td>0.89317</td><td>±0.0005</td>", "Performed by"):
         assert text in page
     assert str(Path.home()) not in page + json.dumps(record)
     with pikepdf.open(out / "qualification.pdf") as pdf:

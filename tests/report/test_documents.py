@@ -4,8 +4,10 @@ import io
 import re
 import shutil
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from xml.etree import ElementTree
 
+import matplotlib
 import numpy as np
 import pikepdf
 import pytest
@@ -158,6 +160,24 @@ def test_chinese_is_typeset_in_a_file_small_enough_to_email():
     content = render_pdf(render_html(analysed(models=[{"name": "模型甲", "score": "a"}]).results))
     assert "模型甲" in pdf_text(content)
     assert len(content) < 3_000_000
+
+
+@pytest.mark.parametrize("threshold", [None, 0.4])
+def test_the_default_report_of_two_probabilities_takes_at_most_eleven_pages(threshold):
+    table = {name: simulated(2000)[name] for name in "yab"}
+    results = rocaudit.validate(table, label="y", scores=["a", "b"], threshold=threshold).results
+    with pikepdf.open(io.BytesIO(render_pdf(render_html(results)))) as pdf:
+        assert len(pdf.pages) <= 11
+
+
+def test_pages_made_in_threads_are_alike_and_leave_matplotlib_as_it_was():
+    results = analysed().results
+    alone = render_html(results)
+    with matplotlib.rc_context({"font.size": 30}):
+        before = dict(matplotlib.rcParams)
+        with ThreadPoolExecutor(3) as pool:
+            assert set(pool.map(render_html, [results] * 3)) == {alone}
+        assert dict(matplotlib.rcParams) == before
 
 
 def test_a_character_without_a_font_is_refused(tmp_path):

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from support import animals, pictures, section_of, simulated, text_of, validated
+from support import animals, pictures, section_of, simulated, table_rows, text_of, validated
 
 from rocaudit.model import catalogue
 from rocaudit.record.check_marks import check_marks
@@ -172,6 +172,20 @@ def test_the_methods_describe_only_the_design_of_the_study(study, present, absen
     methods = text_of(section_of(report(study)[1], "methods").partition("<h3>References")[0])
     assert present in methods
     assert not re.findall(absent, methods)
+
+
+def test_against_a_comparator_nothing_is_called_true_or_right():
+    body = report("comparator")[1].partition('<section id="methods">')[0].partition('<section id="classification">')[2]
+    words = text_of(body).replace("need the true class", "").replace("the true class is unknown", "")
+    assert not re.findall(r".{30}(?:true class|rightly|ensitivity|pecificity|ccuracy).{20}", words)
+
+
+def test_many_thresholds_share_one_table_of_calls():
+    rows = table_rows(report("thresholds")[1], "Calls against the true class")[2:]
+    called, weights = TABLE["a"] >= 0.6, TABLE["w"]
+    cells = [weights[(TABLE["y"] == truth) & (called == call)].sum() for truth in (1, 0) for call in (True, False)]
+    assert (len(rows), rows[2][0]) == (5, "Alpha at threshold 0.6")
+    assert list(map(float, rows[2][1:])) == pytest.approx(cells, abs=0.5)
 
 
 @every_study

@@ -16,6 +16,8 @@ from rocaudit.report.drawing.canvas import LINE_HEIGHT, TEXT_WIDTH, add_axes, fr
 from rocaudit.report.drawing.charts import REFERENCE, percent_tick
 
 _ROW_GAP, _GAP, _INDENT, _NARROWEST_PLOT, _AXIS = 0.3, 3.0, 2.0, 17.0, 5.5
+# Of a plot that stands alone as a chart.
+_LEAST_HEIGHT = 30.0
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,7 @@ class Panel:
 def forest(rows: Sequence[Row], panels: Sequence[Panel], width: float = TEXT_WIDTH, numbered: bool = True) -> Figure:
     """Without `numbered`, the numbers are left to a table beside it."""
     columns = [_columns(rows, position) if numbered else [] for position in range(len(panels))]
-    indent = _INDENT if any(row.heading for row in rows) else 0
+    indent = _INDENT if any(row.heading for row in rows) or not numbered else 0
     widest = max(text.width_of(row.label) for row in rows) + indent
     if width - min(widest, 26) - sum(map(_width_of, columns)) < len(panels) * (_NARROWEST_PLOT + _GAP):
         columns = [texts[-1:] for texts in columns]
@@ -52,6 +54,8 @@ def forest(rows: Sequence[Row], panels: Sequence[Panel], width: float = TEXT_WID
     labels = [text.wrapped(row.label, left - indent + _GAP / 2) for row in rows]
     titles = [text.wrapped(panel.title, (width - left) / len(panels) - _GAP) for panel in panels]
     heights = np.array([text.line_count(label) * LINE_HEIGHT + _ROW_GAP for label in labels])
+    if not numbered:
+        heights *= max(_LEAST_HEIGHT / heights.sum(), 1)
     height = float(heights.sum()) + 1
     middles = height - (np.cumsum(heights) - heights / 2)
     figure = new_figure(width, _AXIS + height + 1.5 + LINE_HEIGHT * max(map(text.line_count, titles)))
@@ -61,10 +65,15 @@ def forest(rows: Sequence[Row], panels: Sequence[Panel], width: float = TEXT_WID
 
     for row, label, middle in zip(rows, labels, middles, strict=True):
         write(0.2 if row.heading else 0.2 + indent, middle, label, weight="bold" if row.heading else "normal")
+    by_metric: dict[str, Axes] = {}
     for position, (panel, title, texts) in enumerate(zip(panels, titles, columns, strict=True)):
         axes = add_axes(figure, left + _GAP - (0 if texts else _GAP), _AXIS, plot_width, height)
         axes.set(ylim=(0, height), yticks=[])
-        _draw_panel(axes, rows, middles.tolist(), position, panel, ticks=2 if plot_width < 30 else 5)
+        # Panels of one measure share a scale, so that they can be compared.
+        metric = next((e.metric for row in rows if not row.heading and (e := row.estimates[position])), "")
+        if by_metric.setdefault(metric, axes) is not axes:
+            axes.sharex(by_metric[metric])
+        _draw_panel(axes, rows, middles.tolist(), position, panel, ticks=max(2, min(int(plot_width / 12), 5)))
         write(
             left + (plot_width + _GAP + _width_of(texts)) / 2,
             height + 1,

@@ -21,4 +21,5 @@ def rates(results: Results, size: Size) -> Figure:
         found = sorted(found, key=lambda estimate: estimate.value or 0)[:_MOST_CLASSES]
         labels = [estimate.subset[0][1] or "" for estimate in found]
     rows = [Row(names.of_class(label), [estimate]) for label, estimate in zip(labels, found, strict=True)]
-    return forest(rows, [Panel("Called rightly")], WIDTHS[size], numbered=False)
+    title = "Agreement" if results.plan.data.reference == "comparator" else "Called rightly"
+    return forest(rows, [Panel(title)], WIDTHS[size], numbered=False)

@@ -49,7 +49,8 @@ def auc_below_half(context: Context, *aucs: Estimate) -> str:
 
 
 def calls(context: Context, sensitivity: Estimate, specificity: Estimate) -> str:
-    verbs = ("agrees on", "agrees on") if context.plan.data.reference == "comparator" else ("detects", "clears")
+    agreement = context.plan.data.reference == "comparator"
+    verbs = ("agrees with the comparator on", "agrees on") if agreement else ("detects", "clears")
     clauses = [
         f"was given no {members}" if e.value is None else f"{verb} {shown(e).point} of {members}"
         for verb, e, members in zip(
