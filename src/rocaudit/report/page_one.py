@@ -1,24 +1,26 @@
 """Fitting the summary on one page: its chart, its lights, and how many findings there is room for."""
 
 import math
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from markupsafe import Markup
 
-from rocaudit.model import catalogue
-from rocaudit.model.estimate import Estimate
 from rocaudit.model.judgement import Judgement
 from rocaudit.model.messages import Finding
 from rocaudit.model.results import Results
 from rocaudit.report.authored import excerpt
+from rocaudit.report.lights import Lights, gathered_lights
 from rocaudit.report.summary import Summary
-from rocaudit.report.wording.names import Names
-from rocaudit.text import listed
 
 # Heights are in millimetres, and were measured on the typeset page.
-_PAGE, _FIXED, _CHART, _LINE, _HEADING, _TABLE, _TABLE_LINE = 249.0, 20.0, 73.0, 5.0, 7.5, 13.5, 4.0
+_PAGE, _FIXED, _LINE, _HEADING, _TABLE, _TABLE_LINE = 249.0, 20.0, 5.0, 7.5, 13.5, 4.0
+_CHARTS = {
+    "discrimination.roc": 77,
+    "discrimination.precision_recall": 73,
+    "backtest.grades": 70,
+    "classification.rates": 62,
+}
 _USE_CHARACTERS, _OPINION_CHARACTERS = 260, 520
 # These only put a table into words, so they are the first to give way.
 _IN_TABLES = ("ranking", "calls", "class_performance", "alerts", "calibrated", "calibration_unclear")
@@ -48,17 +50,6 @@ class Strip:
 
 
 @dataclass(frozen=True)
-class Lights:
-    """One measure's traffic lights: that of all rows, and in words those of the parts."""
-
-    name: str
-    overall: Estimate | None
-    parts: str
-    # Whether the lights are of p-values.
-    of_test: bool
-
-
-@dataclass(frozen=True)
 class PageOne:
     # Each is the text, and whether the rest of it is in a section.
     use: tuple[Markup, bool]
@@ -67,7 +58,7 @@ class PageOne:
     lights: list[Lights]
     # The figure's name for `draw`, or nothing if there is no room.
     chart: str = ""
-    # Those that fit. The others open their own sections.
+    # Every warning, and then the findings that fit. The others open their own sections.
     findings: tuple[Finding, ...] = ()
     # How many of them stand beside the chart.
     beside_chart: int = 0
@@ -81,7 +72,7 @@ def page_one(results: Results, summary: Summary) -> PageOne:
         excerpt(plan.statements.intended_use or "", _USE_CHARACTERS),
         excerpt(plan.report.text.get("summary") or plan.statements.opinion or "", _OPINION_CHARACTERS),
         [_strip(judgement) for judgement in results.criteria],
-        _lights(results),
+        gathered_lights(results),
     )
     room = _PAGE - _height_above_results(page, summary, with_criteria=not results.endpoints)
     body, small = (_filled(page, results, summary, room, size) for size in (_BODY, _SMALL))
@@ -98,42 +89,45 @@ def _height_above_results(page: PageOne, summary: Summary, with_criteria: bool) 
         lines = sum(_lines(c.subject, 44) + _lines(c.basis, 48) + _lines(c.note, 110) + 0.28 for c in summary.criteria)
         height += _TABLE + 4 + _TABLE_LINE * lines
     if page.lights:
-        height += _TABLE + _TABLE_LINE * sum(max(_lines(r.name, 32), _lines(r.parts, 52)) + 0.28 for r in page.lights)
+        shown, green = ([row for row in page.lights if row.all_green == green] for green in (False, True))
+        lines = sum(max(_lines(row.name, 30), _lines(row.parts, 54)) + 0.28 for row in shown or green)
+        height += _TABLE + _TABLE_LINE * (lines + (_lines("; ".join(r.name for r in green), 90) if shown else 0))
     return height
 
 
 def _filled(page: PageOne, results: Results, summary: Summary, room: float, size: _Type) -> PageOne:
     """Every caution stays. The chart comes next, and then as many findings as fit."""
-    room -= _height(summary.warnings, size.line, size.full)
+    warnings = tuple(summary.warnings)
     if results.endpoints:
-        fits = _TABLE + 8 + 22 + (4.5 + 4.2) * len(results.endpoints) <= room
-        return replace(page, chart="endpoints.across" if fits else "")
+        needed = _TABLE + 8 + 22 + (4.5 + 4.2) * len(results.endpoints) + _height(warnings, size.line, size.full)
+        return replace(page, chart="endpoints.across" if needed <= room else "", findings=warnings)
 
     notes = sum(len(estimate.notes) for row in summary.measures for estimate in row.estimates if estimate)
     named_methods = any(judgement.criterion.method for judgement in results.criteria)
     table = _TABLE + 4 + 5.1 * len(summary.measures) + (8 if notes else 0) + (10 if named_methods else 0)
     # The main results stand beside the chart if they are narrow, and otherwise above it.
     above, beside = (0.0, table) if len(summary.columns) <= 2 else (table, 0.0)
-    chart = _chart(results) if above + max(_CHART, beside) <= room else ""
 
-    def beside_chart(findings: Sequence[Finding]) -> int:
-        counts = range(len(findings) + 1) if chart else ()
-        return max(
-            (n for n in counts if beside + _height(findings[:n], size.line, size.narrow) <= _CHART + 6), default=0
+    def beside_chart(findings: Sequence[Finding], chart: str) -> int:
+        limit = _CHARTS.get(chart, 0) + 6
+        fitting = (
+            n for n in range(len(findings) + 1) if beside + _height(findings[:n], size.line, size.narrow) <= limit
         )
+        return max(fitting, default=0)
 
-    def height(findings: Sequence[Finding]) -> float:
-        split = beside_chart(findings)
-        block = max(_CHART if chart else 0, beside + _height(findings[:split], size.line, size.narrow))
-        return above + block + _height(findings[split:], size.line, size.full, headed=not split)
+    def height(findings: Sequence[Finding], chart: str) -> float:
+        first = findings[: beside_chart(findings, chart)]
+        block = max(_CHARTS.get(chart, 0), beside + _height(first, size.line, size.narrow))
+        return above + block + _height(findings, size.line, size.full) - _height(first, size.line, size.full)
 
-    kept: tuple[Finding, ...] = ()
+    chart = _chart(results) if height(warnings, _chart(results)) <= room else ""
+    kept = warnings
     for finding in sorted(summary.findings, key=lambda finding: finding.code in _IN_TABLES):
-        with_it = tuple(other for other in summary.findings if other in kept or other is finding)
+        with_it = (*warnings, *(other for other in summary.findings if other in kept or other is finding))
         # The table of lights already names each red one.
-        if finding.code != "red_light" and height(with_it) <= room:
+        if finding.code != "red_light" and height(with_it, chart) <= room:
             kept = with_it
-    return replace(page, chart=chart, findings=kept, beside_chart=beside_chart(kept))
+    return replace(page, chart=chart, findings=kept, beside_chart=beside_chart(kept, chart))
 
 
 def _lines(text: str, per_line: int) -> int:
@@ -141,9 +135,9 @@ def _lines(text: str, per_line: int) -> int:
     return math.ceil((len(text) + len(text.encode())) / 2 / per_line)
 
 
-def _height(findings: Sequence[Finding], line: float, per_line: int, headed: bool = True) -> float:
-    heading = _HEADING if findings and headed else 0
-    return heading + sum(line * _lines(f"{finding.text} §10", per_line) + 0.8 for finding in findings)
+def _height(findings: Sequence[Finding], line: float, per_line: int) -> float:
+    headings = _HEADING * len({finding.kind for finding in findings})
+    return headings + sum(line * _lines(f"{finding.text} §10", per_line) + 0.8 for finding in findings)
 
 
 def _chart(results: Results) -> str:
@@ -155,31 +149,6 @@ def _chart(results: Results) -> str:
     if plan.fraud and results.curve("precision_recall", plan.models[0].name):
         return "discrimination.precision_recall"
     return "discrimination.roc"
-
-
-def _lights(results: Results) -> list[Lights]:
-    names, by_measure = Names.of(results), defaultdict(list)
-    for estimate in results.estimates:
-        if estimate.light:
-            by_measure[estimate.endpoint, estimate.metric, estimate.model, estimate.at].append(estimate)
-    rows = []
-    for (endpoint, metric, model, at), estimates in by_measure.items():
-        parts = [estimate for estimate in estimates if estimate.subset]
-        red, amber = ([names.subset(e.subset) for e in parts if e.light == colour] for colour in ("red", "amber"))
-        green = len(parts) - len(red) - len(amber)
-        words = [f"Red: {listed(red, len(red))}."] if red else []
-        words += [f"Amber: {listed(amber)}."] if amber else []
-        words += [f"Green: {green}{' others' if words else ''}."] if green else []
-        name = ", ".join(filter(None, (endpoint, catalogue.metric(metric).name, model, names.where(at))))
-        rows.append(
-            Lights(
-                name,
-                next((e for e in estimates if not e.subset), None),
-                " ".join(words),
-                metric not in ("psi", "score_psi"),
-            )
-        )
-    return rows
 
 
 def _strip(judgement: Judgement) -> Strip:
