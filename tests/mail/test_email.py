@@ -29,7 +29,7 @@ def test_the_draft_has_the_verdict_the_figures_and_the_pdf(cli, report, server):
         ("Müller, Zoë", "qa@xn--bcher-kva.example"),
         ("", "reviewer@example.org"),
     ]
-    auc = read_results(report).get("auc", "a")
+    auc = read_results(report).index.get("auc", "a")
     text, page = (message.get_body([kind]).get_content() for kind in ("plain", "html"))
     for body in (text, page):
         assert "Criterion met." in body

@@ -10,10 +10,11 @@ from support import simulated, write_csv
 
 import rocaudit
 from rocaudit import InputError
+from rocaudit.analysis.store import Store
+from rocaudit.analysis.verdict import judge_all
 from rocaudit.plan import Criterion
 from rocaudit.plan.build import build_plan
 from rocaudit.plan.criteria import check_criteria
-from rocaudit.verdict import judge_all
 
 PLAN = """[data]
 label = "y"
@@ -131,13 +132,16 @@ def test_a_faulty_criterion_is_refused_without_data(check, old, new, message):
 @pytest.mark.parametrize("name", ["clinical", "credit", "fraud", "multiclass"])
 def test_no_criterion_that_could_be_judged_is_refused(name):
     home = STORED / "format-1" / name
-    results, judged = rocaudit.validate(plan=home / "plan.toml").results, 0
-    for estimate in results.estimates:
-        named = {field: text for field, text in estimate.key._asdict().items() if text}
+    validation, judged = rocaudit.validate(plan=home / "plan.toml"), 0
+    results, store = validation.results, Store(validation.results.plan)
+    store.add(results.estimates)
+    for estimate in validation.estimates:
+        fields = ("metric", "model", "versus", "subset", "at")
+        named = {field: getattr(estimate, field) for field in fields if getattr(estimate, field)}
         for on in ("bound", "estimate", "p_value"):
             plan = results.plan.model_copy(update={"criteria": (Criterion(**named, at_least=0.5, on=on),)})
             try:
-                judge_all(plan, results.estimates)
+                judge_all(plan, store, at_level=None)
             except InputError:
                 continue
             check_criteria(plan)

@@ -8,6 +8,7 @@ import re
 import pytest
 from record.reports import PASSWORD, STORED, certificate, copy_stored, lines, renew_manifest, snapshot, write_p12
 
+from rocaudit import InputError
 from rocaudit.model.results import Results
 
 HOMES = sorted(STORED.glob("format-*/*/"))
@@ -85,7 +86,7 @@ def test_its_plan_runs_again(cli, home, tmp_path):
     )
     assert run.status in (0, 3), run.err
     then, now = (json.loads((folder / "results.json").read_bytes()) for folder in (home / "report", tmp_path))
-    assert (now["inputs"], now["assets"]) == (then["inputs"], then["assets"])
+    assert (now["inputs"], now["assets"]) == (then["inputs"], {"word_template": None} | then["assets"])
 
 
 @pytest.mark.parametrize(("name", "signatures"), [("general", 1), ("credit", 2)])
@@ -193,7 +194,10 @@ def test_other_words_and_estimates_added_since_are_no_mismatch(cli, tmp_path):
 
 
 def test_todays_verdict_rules_have_no_say_without_the_data(cli, monkeypatch):
-    monkeypatch.setattr("rocaudit.model.catalogue.bound_is_tested", lambda *_: False)
+    def refuse(*_):
+        raise InputError("No such criterion is judged any longer.")
+
+    monkeypatch.setattr("rocaudit.analysis.verdict.select", refuse)
     report = STORED / "format-1" / "general" / "report"
     assert cli("verify", report).status == 0
     run = with_data(cli, report)
@@ -219,4 +223,5 @@ def test_a_failed_criterion_cannot_be_made_to_pass(cli, tmp_path, edit):
 
     forge(report := copy_stored("fraud", tmp_path), passed)
     run = cli("verify", report)
-    assert (run.status, "does not follow" in lines(run, "Mismatch")) == (3, True)
+    assert run.status == 3
+    assert re.search("does not follow|cannot be read", lines(run, "Mismatch"))

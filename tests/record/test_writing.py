@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 import pytest
-from record.reports import snapshot
+from record.reports import read_results, snapshot
 
 from rocaudit import InputError
 from rocaudit.model.estimate import Estimate
@@ -82,6 +82,7 @@ def test_force_deletes_nothing_of_the_users(cli, report, name):
 
 
 @pytest.mark.parametrize("name", ["=1+1", "+1", "-x", "@SUM(A1)", "\t=1", "\r=1"])
-def test_no_cell_is_a_formula_and_numbers_stay_numbers(name):
-    [row] = csv.DictReader(io.StringIO(as_csv([Estimate("auc", name, subset=name, value=-0.5)]), newline=""))
+def test_no_cell_is_a_formula_and_numbers_stay_numbers(report, name):
+    results = read_results(report).with_(estimates=(Estimate("auc", name, subset=((name, None),), value=-0.5),))
+    [row] = csv.DictReader(io.StringIO(as_csv(results), newline=""))
     assert (row["model"], row["subset"], row["value"]) == (f"'{name}", f"'{name}", "-0.5")

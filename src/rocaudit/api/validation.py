@@ -78,7 +78,10 @@ class Validation:
         raise KeyError(f"There is no estimate of {metric!r} with { {k: v for k, v in where.items() if v} }.")
 
     def write(self, out: str | Path, *, formats: str | Sequence[str] = DOCUMENTS, force: bool = False) -> Path:
-        """Write the report folder, whole or not at all, and return its path."""
+        """Write the report folder, whole or not at all, and return its path.
+
+        The formats are any of html, pdf, docx, xlsx and figures, or json for no document.
+        """
         with progress_bar() as progress:
             write_report(self.results, Path(out), formats, force, progress)
         return Path(out)

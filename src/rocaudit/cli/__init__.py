@@ -23,7 +23,8 @@ class _Command(TyperCommand):
         _, _, given = self.make_parser(ctx).parse_args(list(args))
         for option in given:
             if isinstance(option, TyperOption) and not (option.multiple or option.is_flag) and given.count(option) > 1:
-                advice = "Give it once, as in --format html,pdf." if "--format" in option.opts else "Give it once."
+                example = f", as in {option.opts[0]} html,pdf" if option.metavar == "LIST" else ""
+                advice = f"Give it once{example}."
                 raise InputError(f"{option.opts[0]} is given more than once, and takes one value.", advice)
         return super().parse_args(ctx, args)
 

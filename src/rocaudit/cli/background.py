@@ -4,27 +4,36 @@ import multiprocessing
 import signal
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
 
 from rocaudit.errors import InputError
 from rocaudit.model.results import Results
 from rocaudit.progress import Progress
-from rocaudit.record.folder import DOCUMENTS, Documents, documents
+from rocaudit.record.folder import Documents, check_can_make, documents
 
 
 @contextmanager
-def background_documents(chosen: set[str], jobs: int | None) -> Iterator[Documents]:
-    """A stand-in for `documents`. Enter it before any thread starts, since it forks."""
+def background_documents(chosen: set[str], jobs: int | None) -> Iterator[tuple[Callable[[], None], Documents]]:
+    """Stand-ins for `check_can_make` and `documents`, to be called once each and in that order.
+
+    Enter it before any thread starts, since it forks.
+    """
     can_fork = sys.platform == "linux" and threading.active_count() == 1 and "polars" not in sys.modules
-    if not (can_fork and chosen & set(DOCUMENTS) and jobs != 1):
-        yield documents
+    if not (can_fork and chosen and jobs != 1):
+        yield lambda: check_can_make(chosen), documents
         return
     ours, theirs = multiprocessing.Pipe()
     process = multiprocessing.get_context("fork").Process(target=_serve, args=(theirs, ours, chosen), daemon=True)
     process.start()
     theirs.close()
+
+    def checked_there() -> None:
+        try:
+            ours.recv()
+        except (EOFError, ConnectionError):
+            check_can_make(chosen)
 
     def made_there(results: Results, chosen: set[str], progress: Progress) -> Iterator[tuple[str, bytes]]:
         progress.stage("Making the documents")
@@ -39,7 +48,7 @@ def background_documents(chosen: set[str], jobs: int | None) -> Iterator[Documen
         yield from made
 
     try:
-        yield made_there
+        yield checked_there, made_there
     finally:
         process.kill()
         process.join()
@@ -50,6 +59,9 @@ def _serve(connection: Connection, parents_end: Connection, chosen: set[str]) ->
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     with suppress(Exception):
+        # If this fails, the process ends, and the first one finds the cause for itself.
+        check_can_make(chosen)
+        connection.send(None)
         _load_libraries(chosen)
         results = connection.recv()
         try:
@@ -65,7 +77,3 @@ def _load_libraries(chosen: set[str]) -> None:
     canvas.picture(lambda: charts.chart("x", "y", [charts.model_entry(0, "model")])[0])
     if "pdf" in chosen:
         import pikepdf  # noqa: F401
-
-        from rocaudit.report.typesetter import load_weasyprint
-
-        load_weasyprint()

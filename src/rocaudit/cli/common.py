@@ -12,7 +12,10 @@ if TYPE_CHECKING:
 REFUSED, NOT_MET, INTERRUPTED = 2, 3, 130
 
 Out = Annotated[Path, typer.Option(metavar="DIR", help="The folder to write.")]
-Formats = Annotated[str, typer.Option("--format", metavar="LIST", help="html, pdf, both, or json for no document.")]
+Formats = Annotated[
+    str,
+    typer.Option("--format", metavar="LIST", help="Any of html, pdf, docx, xlsx and figures, or json for no document."),
+]
 Force = Annotated[bool, typer.Option("--force", help="Replace an earlier report in that folder.")]
 Jobs = Annotated[int | None, typer.Option(metavar="N", min=1, help="Threads; all cores by default. Changes no number.")]
 Sheet = Annotated[str | None, typer.Option(metavar="NAME", help="The workbook's sheet.")]

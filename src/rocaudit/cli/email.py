@@ -22,6 +22,9 @@ def email(
     cc: Annotated[list[str] | None, typer.Option(metavar="ADDRESS", help="A recipient in copy. Repeatable.")] = None,
     sender: Annotated[str | None, _setting("--from", "ADDRESS", "The sender. --send needs one.")] = None,
     subject: Annotated[str | None, typer.Option(metavar="TEXT", help="[default: the verdict and the title]")] = None,
+    attach: Annotated[
+        str | None, typer.Option(metavar="LIST", help="Any of pdf, html, docx, xlsx and figures. [default: pdf]")
+    ] = None,
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="The draft. [default: DIR.eml]")] = None,
     force: Annotated[bool, typer.Option("--force", help="Replace a file of that name.")] = False,
     max_mb: Annotated[float, _setting("--max-mb", "N", "Refuse a larger message.", min=0)] = 10,
@@ -45,10 +48,12 @@ def email(
     from rocaudit.mail.smtp import Server, deliver
     from rocaudit.progress import progress_bar
     from rocaudit.record.atomic import write_file
-    from rocaudit.record.folder import with_own_templates
+    from rocaudit.record.files import FORMATS
+    from rocaudit.record.folder import chosen_formats, with_own_templates
     from rocaudit.record.verify import verified
 
     envelope = Envelope.parse(sender, to, cc or ())
+    formats = None if attach is None else chosen_formats(attach, FORMATS)
     if send and out:
         raise InputError("--out writes a draft and --send sends.", "Give one of them.")
     if send and not sender:
@@ -58,7 +63,7 @@ def email(
         report = verified(folder, progress)
         if without_templates or report.manifest.without_templates:
             report = replace(report, results=with_own_templates(report.results))
-        message = compose(report, envelope, subject, draft=not send, max_mb=max_mb)
+        message = compose(report, envelope, subject, formats, draft=not send, max_mb=max_mb)
     say_checks(report.unproved)
     if isinstance(destination, Path):
         write_file(destination, message)

@@ -91,15 +91,17 @@ def run_report(
     from rocaudit.cli.background import background_documents
     from rocaudit.plan.build import build_plan
     from rocaudit.progress import progress_bar
+    from rocaudit.record.files import FORMATS
     from rocaudit.record.folder import check_target, chosen_formats, write_report
 
     built = build_plan(plan, flags)
-    chosen = chosen_formats(formats)
+    chosen = chosen_formats(formats, FORMATS)
     check_target(out, force)
-    with background_documents(chosen, jobs) as make, progress_bar() as progress:
+    with background_documents(chosen, jobs) as (check_can_make, make), progress_bar() as progress:
         from rocaudit.api.validation import results_of
         from rocaudit.report.summary import plain_lines
 
+        check_can_make()
         results = results_of(data, built, progress, jobs)
         write_report(results, out, formats, force, progress, make)
     for line in plain_lines(results, brief=True):

@@ -14,7 +14,7 @@ from rocaudit.model.keys import spelled
 from rocaudit.record.check_files import Folder
 from rocaudit.record.check_verdict import verdict_faults
 from rocaudit.record.estimates_csv import COLUMNS, as_cell
-from rocaudit.record.folder import ESTIMATES, PLAN, RESULTS
+from rocaudit.record.files import ESTIMATES, PLAN, RESULTS
 from rocaudit.record.manifest import MANIFEST, sha256
 from rocaudit.record.outcomes import Check, differences, differing, first_few, later_release
 

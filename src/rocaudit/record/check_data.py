@@ -15,7 +15,7 @@ from rocaudit.plan.build import BuiltPlan
 from rocaudit.plan.stored import with_joined_files
 from rocaudit.progress import Progress
 from rocaudit.record.check_numbers import LIBRARIES, check_numbers
-from rocaudit.record.folder import RESULTS
+from rocaudit.record.files import RESULTS
 from rocaudit.record.line_ends import hashes_with_either_line_end
 from rocaudit.record.outcomes import Check, differing, other_versions
 

@@ -3,38 +3,40 @@
 Only the same bytes are proved. Other words are a mismatch, and anything between is not proved.
 """
 
+import io
 import re
-from collections.abc import Iterator, Mapping
+import zipfile
+from collections.abc import Iterable, Iterator, Mapping
 
 from rocaudit.errors import InputError, quoted
 from rocaudit.model.results import Results
 from rocaudit.progress import Progress
 from rocaudit.record.document_text import html_text, pdf_text, without_figures
-from rocaudit.record.folder import HTML, PDF, RESULTS, documents, is_signed, with_own_templates
+from rocaudit.record.files import FIGURES, FORMATS, HTML, PDF, RESULTS, format_of
+from rocaudit.record.folder import documents, is_signed, with_own_templates
 from rocaudit.record.manifest import Manifest
-from rocaudit.record.outcomes import Check, first_difference, other_versions
+from rocaudit.record.outcomes import Check, first_difference, first_few, other_versions
 from rocaudit.record.pdf_updates import only_signed_since
 from rocaudit.record.rendering_code import rendering_sha256
 
 UNPROVED_DOCUMENT = "document not proved"
-_FORMATS = {HTML: "html", PDF: "pdf"}
 
 
 def check_documents(
     results: Results, contents: Mapping[str, bytes], manifest: Manifest, progress: Progress
 ) -> Iterator[Check]:
-    stored = {name: contents[name] for name in _FORMATS if name in contents}
+    stored = {name: contents[name] for name in sorted(contents) if format_of(name)}
     if manifest.without_templates:
         results = with_own_templates(results)
     if manifest.rendering_sha256 == rendering_sha256():
-        yield from _against_fresh(results, stored, manifest.rendered_with, progress)
+        yield from _against_fresh(results, stored, manifest, progress)
     else:
         release = (manifest.software | manifest.rendered_with).get("rocaudit")
         cause = (
             f"it was made by rocaudit {release}, whose rendering code is not the one installed here. "
             "`rocaudit render` makes a new one to compare it with."
         )
-        yield from (_not_compared(name, cause) for name in stored)
+        yield from (_not_compared(name, cause) for name in FORMATS.values() if name in _documents(stored))
     if stored and (replaced := results.assets.templates):
         yield Check(
             "limit",
@@ -43,25 +45,59 @@ def check_documents(
         )
 
 
+def _documents(names: Iterable[str]) -> set[str]:
+    """The figures count as one."""
+    return {name.partition("/")[0] for name in names}
+
+
 def _against_fresh(
-    results: Results, stored: Mapping[str, bytes], rendered_with: Mapping[str, str], progress: Progress
+    results: Results, stored: Mapping[str, bytes], manifest: Manifest, progress: Progress
 ) -> Iterator[Check]:
     if not stored:
         return
     fresh = {}
     try:
-        for name, content in documents(results, {"html", *(_FORMATS[name] for name in stored)}, progress):
+        for name, content in documents(results, {"html", *filter(None, map(format_of, stored))}, progress):
             fresh[name] = content
     except Exception as error:  # Edited results can break a template or a figure in any way.
-        if HTML in fresh and isinstance(error, InputError):
+        if HTML in fresh and stored.keys() - fresh.keys() == {PDF} and isinstance(error, InputError):
             yield _not_compared(PDF, f"it cannot be typeset here. {error}")
         else:
             yield Check("mismatch", f"The documents cannot be made from {RESULTS}.", (repr(error),))
-    for name in (name for name in stored if name in fresh):
+    for name in (name for name in FORMATS.values() if name in _documents(stored) & _documents(fresh)):
         try:
-            yield _compare(name, stored[name], fresh[name], rendered_with)
+            if name in (HTML, PDF):
+                yield _compare(name, stored[name], fresh[name], manifest.rendered_with)
+            else:
+                yield _compare_export(name, stored, fresh, manifest)
         except Exception:  # A damaged file can fail in any way.
-            yield Check("mismatch", f"{name} is damaged: its pages cannot be read.")
+            yield Check("mismatch", f"{name} is damaged: it cannot be read.")
+
+
+def _compare_export(
+    document: str, stored: Mapping[str, bytes], fresh: Mapping[str, bytes], manifest: Manifest
+) -> Check:
+    """The Word file, the workbook, or the figures together."""
+    listed, made = ({name for name in names if name.startswith(document)} for names in (manifest.files, fresh))
+    subject = f"The folder {FIGURES}" if document == FIGURES else document
+    if odd := first_few(sorted(listed ^ made)):
+        return Check("mismatch", f"{subject} does not hold the files that {RESULTS} gives.", odd)
+    unlike = sorted(name for name in made & stored.keys() if stored[name] != fresh[name])
+    if not unlike:
+        return Check("passed", f"{subject} is what {RESULTS} gives when it is made again.")
+    if versions := other_versions(manifest.rendered_with, ["matplotlib", "python-docx", "xlsxwriter"]):
+        return _not_compared(document, f"it was made with {versions}, and differs.")
+    if changed := [name for name in unlike if _portable(name, stored[name]) != _portable(name, fresh[name])]:
+        return Check("mismatch", f"{subject} is not what {RESULTS} gives.", first_few(changed))
+    return _not_compared(document, "its PNG images or its compression differ, through another system or an edit.")
+
+
+def _portable(name: str, content: bytes) -> object:
+    """What comes out the same on every system: all but PNG images and compression."""
+    if name.startswith(FIGURES):
+        return None if name.endswith(".png") else content
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        return [(part.filename, None if part.filename.endswith(".png") else part.CRC) for part in archive.infolist()]
 
 
 def _not_compared(name: str, cause: str) -> Check:

@@ -11,39 +11,48 @@ from pydantic import ValidationError
 from rocaudit.errors import InputError, quoted
 from rocaudit.model.migrations import parse_results
 from rocaudit.model.results import Results
-from rocaudit.record.folder import ESTIMATES, FILES, HTML, PDF, PLAN, RESULTS, check_format
+from rocaudit.record.files import ESTIMATES, HTML, PDF, PLAN, RESULTS, SIGNATURES, format_of, names_in
+from rocaudit.record.folder import check_format
 from rocaudit.record.line_ends import as_written, with_lf
 from rocaudit.record.manifest import MANIFEST, Manifest, sha256
 from rocaudit.record.outcomes import Check
+
+# A file with one of these names is the report's. A Word file, a workbook or a figure is only if the manifest lists it.
+_RESERVED = (MANIFEST, RESULTS, ESTIMATES, PLAN, HTML, PDF, SIGNATURES)
 
 
 class Folder:
     """A report's files, read once, so that what is signed or mailed is what was checked."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, without_plan: bool = False) -> None:
+        """`without_plan` leaves plan.toml unread and unchecked, for a caller that knows it to be edited."""
         self.on_disk: dict[str, bytes] = {}
         self.unreadable: dict[str, str] = {}
         self.manifest: Manifest | None = None
         self.results: Results | None = None
         # results.json as plain data, in the format that it was written in.
         self.stored: dict[str, Any] = {}
+        self.unchecked = {PLAN} if without_plan else set()
         try:
-            present = {entry.name for entry in path.iterdir()}
+            present = set(names_in(path)) - self.unchecked
         except OSError as error:
             raise InputError(f"Cannot read {quoted([path])}: {error.strerror}.", "Give a report's folder.") from None
-        own = present & {MANIFEST, *FILES}
-        if not own - {PLAN}:
+        if not present & set(_RESERVED) - {PLAN}:
             raise InputError(f"{quoted([path])} holds no report.", "Give the folder that `rocaudit report` wrote.")
+        if MANIFEST in present:
+            self._read(path, MANIFEST)
+            with suppress(KeyError, ValidationError):
+                self.manifest = Manifest.model_validate_json(with_lf(self.on_disk[MANIFEST]))
+        listed = self.manifest.files if self.manifest else {}
+        own = {name for name in present if name in _RESERVED or (name in listed and format_of(name))}
         self.others = sorted(present - own)
-        for name in own:
-            self._read(path / name)
+        for name in own - {MANIFEST}:
+            self._read(path, name)
         # The files as they were written, before git converted any line ends.
-        self.contents = dict(self.on_disk)
-        with suppress(KeyError, ValidationError):
-            self.contents[MANIFEST] = with_lf(self.on_disk[MANIFEST])
-            self.manifest = Manifest.model_validate_json(self.contents[MANIFEST])
-            for name in self.on_disk.keys() - {MANIFEST}:
-                self.contents[name] = as_written(name, self.on_disk[name], self.manifest.files.get(name))
+        self.contents = {
+            name: with_lf(content) if name == MANIFEST else as_written(name, content, listed.get(name))
+            for name, content in self.on_disk.items()
+        }
         with suppress(KeyError, ValueError, RecursionError):
             self.stored = json.loads(self.contents[RESULTS])
             self.results = parse_results(self.contents[RESULTS])
@@ -51,19 +60,21 @@ class Folder:
         if not (self.manifest or self.results) and {MANIFEST, RESULTS} <= self.contents.keys():
             check_format(MANIFEST, self.contents[MANIFEST])
 
-    def _read(self, file: Path) -> None:
+    def _read(self, folder: Path, name: str) -> None:
+        file = folder / name
         try:
             if file.is_symlink() or not file.is_file():
-                self.unreadable[file.name] = "it is a link or a folder, not a file"
+                self.unreadable[name] = "it is a link or a folder, not a file"
             else:
-                self.on_disk[file.name] = file.read_bytes()
+                self.on_disk[name] = file.read_bytes()
         except OSError as error:
-            self.unreadable[file.name] = str(error.strerror)
+            self.unreadable[name] = str(error.strerror)
 
 
 def check_hashes(folder: Folder) -> Iterator[Check]:
     if problems := list(_file_problems(folder)):
-        lost = {f"{name} is missing." for name in (HTML, PDF)}
+        listed = folder.manifest.files if folder.manifest else {}
+        lost = {f"{name} is missing." for name in listed if format_of(name)}
         yield from (Check("mismatch", text, code="document missing" if text in lost else "") for text in problems)
     else:
         text = f"The manifest is intact, and its {len(folder.contents) - 1} files have their hashes"
@@ -77,7 +88,8 @@ def check_hashes(folder: Folder) -> Iterator[Check]:
 def _file_problems(folder: Folder) -> Iterator[str]:
     manifest, contents = folder.manifest, folder.contents
     listed = manifest.files if manifest else {}
-    for name in (MANIFEST, *FILES):
+    known = dict.fromkeys((*_RESERVED, *filter(format_of, listed)))
+    for name in (name for name in known if name not in folder.unchecked):
         if name in folder.unreadable:
             yield f"{name} cannot be read: {folder.unreadable[name]}."
         elif name not in contents:
@@ -90,5 +102,5 @@ def _file_problems(folder: Folder) -> Iterator[str]:
             yield f"{name} is not listed in the manifest."
         elif manifest and listed[name] != sha256(contents[name]):
             yield f"{name} has changed: its SHA-256 is not the one in the manifest."
-    if foreign := listed.keys() - set(FILES):
+    if foreign := listed.keys() - known.keys():
         yield f"{MANIFEST} lists {quoted(sorted(foreign))}, which no report holds."

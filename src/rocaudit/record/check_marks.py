@@ -17,7 +17,7 @@ from html.parser import HTMLParser
 from typing import Any
 
 from rocaudit.errors import quoted
-from rocaudit.record.folder import HTML, PDF, RESULTS
+from rocaudit.record.files import HTML, PDF, RESULTS
 from rocaudit.record.outcomes import Check, first_few
 
 _VERDICTS = {"met": "Criteri(on|a) met", "not_met": "Criteri(on|a) not met", "none": "No criteria"}

@@ -8,7 +8,7 @@ from rocaudit.model.estimate import Estimate
 from rocaudit.model.keys import spelled
 from rocaudit.model.messages import Finding
 from rocaudit.model.results import Results
-from rocaudit.record.folder import RESULTS
+from rocaudit.record.files import RESULTS
 from rocaudit.record.outcomes import TOLERANCE, Check, differences, differing, later_release, other_versions
 from rocaudit.record.revisions import COMPARED, Revision, other_reader, revisions_since
 
@@ -141,6 +141,8 @@ def _kinds_of_study(fresh: Results) -> set[str]:
         "clustered": data.cluster,
         "weighted": data.weight,
         "incomplete_rows": fresh.rows.excluded or fresh.rows.counted_as_wrong,
+        "pair_at_youden": any(e.versus and e.exploratory for e in fresh.estimates),
+        "rival_absent": any(e.has_note("rival_absent") or e.has_note("omnibus_absent") for e in fresh.estimates),
         "pd_of_one": any(e.metric == "in_default_at_start" and e.value for e in fresh.estimates),
     }
     return {kind for kind, holds in kinds.items() if holds}
@@ -148,7 +150,9 @@ def _kinds_of_study(fresh: Results) -> set[str]:
 
 def _row(estimate: Estimate) -> Row:
     """Its fields, with `at` as it is spelled, and under "of" its key in words."""
-    return asdict(estimate) | {"at": spelled(*estimate.key.sides), "of": _name(estimate)}
+    # A retired method is compared under the name that it had.
+    method = estimate.method.partition("@")[0]
+    return asdict(estimate) | {"at": spelled(*estimate.key.sides), "method": method, "of": _name(estimate)}
 
 
 def _name(estimate: Estimate, method: str = "") -> str:
@@ -161,10 +165,11 @@ def _by_name(estimates: Iterable[Estimate]) -> dict[str, Row]:
     """Each estimate under its key and method. A repeat is kept apart."""
     named: dict[str, Row] = {}
     for estimate in estimates:
-        name = _name(estimate, estimate.method)
+        row = _row(estimate)
+        name = _name(estimate, row["method"])
         while name in named:
             name += " again"
-        named[name] = _row(estimate)
+        named[name] = row
     return named
 
 

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rocaudit.record.check_files import Folder
-from rocaudit.record.folder import PDF, SIGNATURES, is_signed
+from rocaudit.record.files import PDF, PLAN, SIGNATURES
+from rocaudit.record.folder import is_signed
 from rocaudit.record.outcomes import Check
 from rocaudit.record.signature import Signature, require_pyhanko, vouched_for
 
@@ -32,6 +33,8 @@ def check_signatures(folder: Folder, trust: Sequence[Path]) -> tuple[list[Signat
     checks: list[Check] = []
     for number, each in enumerate(examined, 1):
         now = vouched_for(folder.results, folder.contents) if folder.results else {}
+        if folder.results and PLAN in folder.unchecked:
+            now[PLAN] = folder.results.plan_sha256
         if each is not examined[-1]:
             # Each signer writes the record anew, so only the last one vouches for it.
             now.pop(SIGNATURES, None)

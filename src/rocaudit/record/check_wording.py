@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from rocaudit.model.results import Results
 from rocaudit.record.estimates_csv import as_csv
-from rocaudit.record.folder import ESTIMATES, RESULTS
+from rocaudit.record.files import ESTIMATES, RESULTS
 from rocaudit.record.outcomes import Check, differences, first_few
 from rocaudit.report.wording.findings import worded
 

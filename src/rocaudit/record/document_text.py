@@ -54,7 +54,10 @@ def pdf_text(content: bytes) -> Text:
     footer = set.intersection(*ends) if len(pages) > 1 else set()
     # A list's bullets and numbers are painted after the rest of their page.
     markers = [run for runs in pages for run in runs if run.role == "marker"]
-    text = " ".join(["\f".join(_body(pages, footer)), *sorted(run.text for run in (*footer, *markers)), *attached])
+    # So are the entries of the contents, whose lines and page numbers also vary. Only their letters are kept.
+    letters = sorted(c for runs in pages for run in runs if run.role == "contents" for c in run.text if c.isalpha())
+    apart = [*sorted(run.text for run in (*footer, *markers)), *attached, "".join(letters)]
+    text = " ".join(["\f".join(_body(pages, footer)), *apart])
     return Text(text, " ".join(run.text for runs in pages for run in runs if run.role == "figure"))
 
 
@@ -62,7 +65,7 @@ def _body(pages: list[list[_Run]], footer: set[_Run]) -> Iterator[str]:
     last_head = ""
     for runs in pages:
         words, head = [], ""
-        for run in [*(run for run in runs if run.role not in ("figure", "marker")), _Run("end", "")]:
+        for run in [*(run for run in runs if run.role not in ("figure", "marker", "contents")), _Run("end", "")]:
             if run.role == "head":
                 head += f" {run.text}"
                 continue
@@ -126,6 +129,9 @@ class _PageReader:
                 break
             tags.add(str(element.get("/S")))
             element = element.get("/P")
+        # WeasyPrint tags <nav> as NonStruct.
+        if {"/LI", "/NonStruct"} <= tags:
+            return "contents"
         return next((role for name, role in _ROLES.items() if name in tags), "text")
 
     def _font(self, font: Any) -> dict[bytes, str]:

@@ -1,8 +1,8 @@
-"""What a report folder holds, and when one may be replaced."""
+"""Writing a report folder, and when one may be replaced."""
 
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -15,23 +15,36 @@ from rocaudit.plan.stored import as_toml
 from rocaudit.progress import Progress
 from rocaudit.record.atomic import write_folder
 from rocaudit.record.estimates_csv import as_csv
+from rocaudit.record.files import ESTIMATES, FORMATS, HTML, PDF, PLAN, RESULTS, SIGNATURES, names_in
 from rocaudit.record.line_ends import as_written, with_lf
 from rocaudit.record.manifest import MANIFEST, Manifest, sha256
 
-RESULTS, ESTIMATES, PLAN, HTML, PDF = "results.json", "estimates.csv", "plan.toml", "report.html", "report.pdf"
-SIGNATURES, QUALIFICATION = "signatures.pdf", "qualification.json"
-# Every name that a manifest may list. No other is ever opened, so none can lead out of the folder.
-FILES = (RESULTS, ESTIMATES, PLAN, HTML, PDF, SIGNATURES)
+QUALIFICATION = "qualification.json"
+# The default formats.
 DOCUMENTS = ("html", "pdf")
 
 Documents = Callable[[Results, set[str], Progress], Iterator[tuple[str, bytes]]]
 
 
-def chosen_formats(formats: str | Sequence[str]) -> set[str]:
+def chosen_formats(formats: str | Sequence[str], offered: Collection[str] = DOCUMENTS) -> set[str]:
+    """The documents among them. "json" stands for none, since every folder has its results."""
     chosen = {name.strip().lower() for name in (formats.split(",") if isinstance(formats, str) else formats)}
-    if unknown := chosen - {*DOCUMENTS, "json"}:
-        raise InputError(f"There is no format {quoted(sorted(unknown))}.", "Choose from html, pdf and json.")
-    return chosen
+    if unknown := chosen - {*offered, "json"}:
+        raise InputError(
+            f"There is no format {quoted(sorted(unknown))}.", f"Choose from {', '.join(offered)} and json."
+        )
+    return chosen - {"json"}
+
+
+def check_can_make(chosen: set[str]) -> None:
+    """Refuse, before any long work, a PDF that this machine cannot typeset."""
+    if "pdf" in chosen:
+        from rocaudit.report.typesetter import load_weasyprint
+
+        try:
+            load_weasyprint()
+        except InputError as error:
+            raise InputError(str(error), "A Word file needs no Pango: use --format html,docx.") from None
 
 
 def data_files(results: Results) -> dict[str, bytes]:
@@ -59,8 +72,8 @@ def with_own_templates(results: Results) -> Results:
 
 
 def documents(results: Results, chosen: set[str], progress: Progress) -> Iterator[tuple[str, bytes]]:
-    """Each chosen document's name and bytes. `verify` compares a folder's with these."""
-    if not chosen & set(DOCUMENTS):
+    """Each chosen document's name and bytes, with the PDF last. `verify` compares a folder's with these."""
+    if not chosen:
         return
     from rocaudit.report.html import render_html
 
@@ -68,6 +81,11 @@ def documents(results: Results, chosen: set[str], progress: Progress) -> Iterato
     page = render_html(results)
     if "html" in chosen:
         yield HTML, with_lf(page.encode())
+    if others := chosen - {*DOCUMENTS}:
+        from rocaudit.report.exports import exported
+
+        progress.stage("Making the other formats")
+        yield from exported(page, results, others)
     if "pdf" in chosen:
         from rocaudit.report.pdf import render_pdf
 
@@ -83,8 +101,10 @@ def write_report(
     progress: Progress,
     make: Documents = documents,
 ) -> None:
-    chosen = chosen_formats(formats)
+    chosen = chosen_formats(formats, FORMATS)
     check_target(out, force)
+    if make is documents:
+        check_can_make(chosen)
     files = data_files(results) | dict(make(results, chosen, progress))
     _write(files, Manifest.of(results, files), out, force)
 
@@ -92,19 +112,20 @@ def write_report(
 def write_again(
     results: Results,
     stored: Mapping[str, bytes],
-    manifest: Manifest,
     out: Path,
     chosen: set[str],
     force: bool,
     progress: Progress,
+    *,
     without_templates: bool,
+    other_wording: bool,
 ) -> None:
-    """New documents beside the stored results, CSV and plan, which keep their bytes and so their format."""
+    """New documents beside the `stored` results, CSV and plan, which keep their bytes and so their format."""
     shown = with_own_templates(results) if without_templates else results
     with offering_own_templates(shown):
         made = dict(documents(shown, chosen, progress))
     files = {name: stored[name] for name in (RESULTS, ESTIMATES, PLAN)} | made
-    _write(files, Manifest.of(results, files, without_templates, not manifest.worded_here), out, force)
+    _write(files, Manifest.of(results, files, without_templates, other_wording), out, force)
 
 
 def _write(files: dict[str, bytes], manifest: Manifest, out: Path, force: bool) -> None:
@@ -122,8 +143,8 @@ def check_target(out: Path, force: bool) -> None:
     try:
         if any(path.exists() and not path.is_dir() for path in (out, *out.parents)):
             raise InputError(f"A file is in the way of the folder {quoted([out])}.", "Choose another --out.")
-        present = sorted(out.iterdir()) if out.exists() else []
-        if out / SIGNATURES in present or ((out / PDF).is_file() and is_signed((out / PDF).read_bytes())):
+        present = list(names_in(out)) if out.exists() else []
+        if SIGNATURES in present or ((out / PDF).is_file() and is_signed((out / PDF).read_bytes())):
             raise InputError(
                 f"{quoted([out])} holds a signed report, which not even --force replaces.", "Choose another --out."
             )
@@ -132,10 +153,10 @@ def check_target(out: Path, force: bool) -> None:
                 f"{quoted([out])} is not empty.", "Choose another --out, or add --force to replace a report."
             )
         written = _files_written(out) if present else {}
-        for path in present:
-            if path.name != MANIFEST and not _is_as_written(path, written.get(path.name)):
+        for name in present:
+            if name != MANIFEST and not _is_as_written(out / name, written.get(name)):
                 raise InputError(
-                    f"{quoted([out])} holds {quoted([path.name])}, which is not as rocaudit wrote it, so --force "
+                    f"{quoted([out])} holds {quoted([name])}, which is not as rocaudit wrote it, so --force "
                     "will not delete it.",
                     "Move it away, or choose another --out.",
                 )

@@ -13,7 +13,7 @@ def with_lf(content: bytes) -> bytes:
 
 def as_written(name: str, content: bytes, digest: str | None) -> bytes:
     """The content with the line ends that give this SHA-256, or as it is if none do."""
-    if name.endswith(".pdf") or sha256(content) == digest:
+    if name.endswith((".pdf", ".docx", ".xlsx", ".png")) or sha256(content) == digest:
         return content
     unix = with_lf(content)
     # A CSV file ends its rows with CRLF, but a line within a quoted cell with LF.

@@ -13,7 +13,7 @@ from rocaudit.model.results import Results
 from rocaudit.record.rendering_code import rendering_sha256
 
 MANIFEST = "manifest.json"
-_RENDERERS = ("rocaudit", "matplotlib", "weasyprint")
+_RENDERERS = ("rocaudit", "matplotlib", "weasyprint", "python-docx", "xlsxwriter")
 
 
 class Input(BaseModel):

@@ -17,6 +17,7 @@ _FIELDS = {
     "interval": ("method", "std_error", "lower", "upper"),
     "test": ("method", "statistic", "df", "p_value", "p_adjusted"),
     "p_adjusted": ("p_adjusted",),
+    "name": ("method",),
     "counts": ("numerator", "denominator"),
     "value": COMPARED,
     "withheld": COMPARED,

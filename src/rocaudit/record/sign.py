@@ -11,7 +11,7 @@ from rocaudit.errors import InputError, quoted
 from rocaudit.progress import Progress
 from rocaudit.record.atomic import replace_files
 from rocaudit.record.check_documents import UNPROVED_DOCUMENT
-from rocaudit.record.folder import PDF, SIGNATURES
+from rocaudit.record.files import PDF, SIGNATURES
 from rocaudit.record.manifest import MANIFEST
 from rocaudit.record.outcomes import Check
 from rocaudit.record.signature import Signature, as_reason, require_pyhanko, vouched_for

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 
 from rocaudit.errors import InputError
 from rocaudit.model.results import Results
-from rocaudit.record.folder import PDF
+from rocaudit.record.files import FIGURES, PDF, format_of
 from rocaudit.record.manifest import MANIFEST, sha256
 
 _REASON = re.compile(r"(Authored|Reviewed|Approved)\. SHA-256: (.+)")
@@ -34,8 +34,13 @@ class Signature:
 
 
 def vouched_for(results: Results, contents: Mapping[str, bytes]) -> dict[str, str]:
-    """The hashes that a signature binds. It covers the PDF directly, and the manifest follows from the rest."""
+    """The hashes that a signature binds. It covers the PDF directly, and the manifest follows from the rest.
+
+    The figures share one hash, of their list as `sha256sum figures/*` prints it.
+    """
     files = {name: sha256(content) for name, content in sorted(contents.items()) if name not in (PDF, MANIFEST)}
+    if figures := [name for name in files if format_of(name) == "figures"]:
+        files[FIGURES] = sha256("".join(f"{files.pop(name)}  {name}\n" for name in figures).encode())
     return files | {role: source.sha256 for role, source in results.inputs.items()}
 
 
@@ -46,7 +51,7 @@ def as_reason(meaning: str, hashes: Mapping[str, str]) -> str:
 
 def from_reason(reason: str) -> tuple[str, dict[str, str]]:
     found = _REASON.fullmatch(reason)
-    return (found[1].lower(), dict(re.findall(r"([\w.]+) ([0-9a-f]{64})", found[2]))) if found else ("signed", {})
+    return (found[1].lower(), dict(re.findall(r"(\w[\w. ]*) ([0-9a-f]{64})", found[2]))) if found else ("signed", {})
 
 
 def require_pyhanko(purpose: str) -> None:

@@ -15,7 +15,8 @@ from rocaudit.record.check_marks import check_marks
 from rocaudit.record.check_signatures import check_signatures
 from rocaudit.record.check_wording import check_wording
 from rocaudit.record.document_text import pdf_text
-from rocaudit.record.folder import ESTIMATES, HTML, PDF, QUALIFICATION
+from rocaudit.record.files import ESTIMATES, HTML, PDF
+from rocaudit.record.folder import QUALIFICATION
 from rocaudit.record.manifest import MANIFEST, Manifest
 from rocaudit.record.outcomes import Check, Outcome
 from rocaudit.record.signature import Signature
@@ -47,8 +48,10 @@ class Verified:
     unproved: list[Check]
 
 
-def verify(path: Path, progress: Progress, inputs: Inputs | None = None, trust: Sequence[Path] = ()) -> Verification:
-    folder = Folder(path)
+def verify(
+    path: Path, progress: Progress, inputs: Inputs | None = None, trust: Sequence[Path] = (), without_plan: bool = False
+) -> Verification:
+    folder = Folder(path, without_plan)
     if folder.manifest and QUALIFICATION in folder.manifest.files and folder.contents.keys() == {MANIFEST}:
         raise InputError(f"{quoted([path])} holds a qualification, not a report.", "Give a report's folder.")
     checks = [*check_hashes(folder), *check_agreement(folder)]
@@ -101,9 +104,9 @@ def _by_marks(folder: Folder, results: Results, manifest: Manifest) -> Iterator[
     )
 
 
-def verified(path: Path, progress: Progress, excused: Sequence[str] = ()) -> Verified:
+def verified(path: Path, progress: Progress, excused: Sequence[str] = (), without_plan: bool = False) -> Verified:
     """For commands that act on a report: refuse a folder that does not pass, but for checks with an `excused` code."""
-    found = verify(path, progress)
+    found = verify(path, progress, without_plan=without_plan)
     folder = found.folder
     failed = [check for check in (*found.having("mismatch"), *found.having("undecided")) if check.code not in excused]
     if failed or folder.results is None or folder.manifest is None:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from rocaudit.model import catalogue
 from rocaudit.model.estimate import Estimate
 from rocaudit.model.keys import At, Subset, level
 from rocaudit.model.messages import note
@@ -11,6 +12,11 @@ from rocaudit.plan import Plan
 _NAMED = ("against", "to", "called")
 
 
+def _as_it_was(method: str) -> str:
+    """A method that has changed since keeps its old description, under a key of catalogue/retired.toml."""
+    return retired if (retired := f"{method}@0.1") in catalogue.names("methods") else method
+
+
 class Keys:
     """A level or a grade may hold any character, so the text is read with the plan's column names."""
 
@@ -18,7 +24,7 @@ class Keys:
         self.plan = plan
 
     def estimate(self, stored: dict[str, Any]) -> Estimate:
-        fields = {name: value for name, value in stored.items() if name not in ("subset", "at", "note")}
+        fields = {name: value for name, value in stored.items() if name not in ("subset", "at", "note", "method")}
         at, versus_at = self._sides(stored) if stored["versus"] else (self.at(stored["at"]), ())
         is_column = stored["metric"].endswith("_heterogeneity")
         return Estimate(
@@ -26,6 +32,7 @@ class Keys:
             subset=level(stored["subset"]) if is_column else self.subset(stored["subset"]),
             at=at,
             versus_at=versus_at,
+            method=_as_it_was(stored["method"]),
             level=self.plan.analysis.confidence_level,
             notes=note("as_worded", text=stored["note"]) if stored["note"] else (),
         )
