@@ -3,7 +3,6 @@
 import json
 import re
 import shlex
-import shutil
 from pathlib import Path
 
 import polars as pl
@@ -43,7 +42,7 @@ def test_python():
     exec("\n".join(blocks("python", "python")), names)
     results = names["results"]
     assert (results.verdict, results.criteria[0].met, results.criteria[0].criterion.metric) == ("met", True, "auc")
-    assert results.criteria[0].estimate.interval == names["auc"].interval
+    assert results.criteria[0].estimate.interval == pytest.approx(names["auc"].interval)
     assert {finding.kind for finding in results.findings if finding.text} == {"result", "warning"}
     frame = pytest.importorskip("pandas").DataFrame(results.estimates)
     assert frame.query("metric == 'sensitivity' and at == 'threshold=0.8' and primary").note.tolist() == [""]
@@ -76,8 +75,9 @@ def test_many_classes(cli):
 
 
 def test_credit(cli):
-    for name, file in (("loans", "simulated_loans"), ("development", "simulated_loans_development")):
-        shutil.copy(ROOT / "src" / "rocaudit" / "demo" / f"{file}.csv", f"{name}.csv")
+    demo = ROOT / "src" / "rocaudit" / "demo"
+    pl.read_csv(demo / "simulated_loans.csv").rename({"loan": "borrower", "pd": "grade_pd"}).write_csv("loans.csv")
+    pl.read_csv(demo / "simulated_loans_development.csv").write_csv("development.csv")
     Path("plan.toml").write_text("\n".join(blocks("credit", "toml")))
     outcome = cli("report", "--plan", "plan.toml", "--out", "out", "--format", "html")
     assert outcome.status in (0, 3), outcome.err

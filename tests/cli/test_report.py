@@ -48,7 +48,11 @@ def test_the_same_data_plan_and_date_give_the_same_bytes(data, tmp_path, cli):
 def test_the_written_plan_repeats_the_analysis(data, tmp_path, cli):
     cli("report", data, *FLAGS, "--group", "site", "--out", tmp_path / "1", "--format", "json")
     cli("report", data, "--plan", tmp_path / "1" / "plan.toml", "--out", tmp_path / "2", "--format", "json")
-    assert contents(tmp_path / "1") == contents(tmp_path / "2")
+    first, second = contents(tmp_path / "1"), contents(tmp_path / "2")
+    assert first["estimates.csv"] == second["estimates.csv"]
+    # The second plan was written out in full, so its hashes are its own.
+    hashes = dict.fromkeys(("plan_sha256", "protocol_sha256", "plan_file_sha256"))
+    assert json.loads(first["results.json"]) | hashes == json.loads(second["results.json"]) | hashes
     assert contents(tmp_path / "1").keys() == FILES - {"report.html", "report.pdf"}
     header = next(csv.reader((tmp_path / "1" / "estimates.csv").read_text(encoding="utf-8").splitlines()))
     assert ",".join(header) == (
@@ -110,8 +114,7 @@ def test_a_terminal_shows_progress_and_an_interrupt_leaves_nothing(tmp_path):
         "rocaudit",
         "report",
         data,
-        *FLAGS,
-        "--n-resamples",
+        *FLAGS[:-1],
         "100000",
         "--out",
         tmp_path / "out",

@@ -4,6 +4,7 @@ from pytest import approx
 from support import published
 
 import rocaudit
+from rocaudit.model import catalogue
 
 
 def columns(rows):
@@ -66,5 +67,5 @@ def test_a_credit_example_with_good_as_the_positive_class():
     found = rocaudit.validate(table, label="truth", positive="good", predictions="call", count="n")
     for metric, printed in {"accuracy": 0.71, "ppv": 0.738, "sensitivity": 0.8, "f1": 0.768}.items():
         assert found.find(metric, "call").value == approx(printed, abs=5e-4)
-    measures = [e for e in found.estimates if e.model and e.metric not in ("tp", "fp", "fn", "tn")]
+    measures = [e for e in found.estimates if e.model and catalogue.metric(e.metric).scale != "count"]
     assert all(e.lower < e.value < e.upper for e in measures)

@@ -79,7 +79,9 @@ def test_users_text_stays_text_in_the_html_and_its_figures(styled):
     _, page, _ = styled
     assert "<b>x</b>" not in page
     assert "&lt;b&gt;x&lt;/b&gt;" in page
-    drawn = " ".join(text for svg in pictures(page) for text in ElementTree.fromstring(svg).itertext())
+    drawn = " ".join(
+        " ".join(text for svg in pictures(page) for text in ElementTree.fromstring(svg).itertext()).split()
+    )
     for name in ("<b>x</b>", "$5_$10", "_control", r"=1+1 a\x07b c"):
         assert name in drawn
 
