@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 _MOST_RATIO = 10_000
 # The closed forms that a criterion can name. A bootstrap interval has no power formula.
-_METHODS = {
+_METHODS: dict[str, dict[str, tuple[str, ...]]] = {
     "proportion": {
         "independent": ("wilson", "clopper_pearson"),
         "subjects": ("added_unit", "korn_graubard"),

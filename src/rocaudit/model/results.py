@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
@@ -102,6 +102,6 @@ class Results(BaseModel):
             for own in self.endpoints
         }
 
-    def with_(self, **changes: object) -> "Results":
+    def with_(self, **changes: Any) -> "Results":
         """A copy. Unlike pydantic's own, it does not keep the index of the original."""
         return self.model_construct(**{name: getattr(self, name) for name in type(self).model_fields} | changes)
