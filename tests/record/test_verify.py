@@ -5,8 +5,8 @@ import re
 import pikepdf
 import polars as pl
 import pytest
-from record.reports import PLAN, lines, read_results, renew_manifest, replace_in
-from support import simulated
+from record.reports import PASSWORD, PLAN, certificate, lines, read_results, renew_manifest, replace_in, write_p12
+from support import ROOT, simulated
 
 import rocaudit
 from rocaudit.model.results import Assets
@@ -112,7 +112,7 @@ def _glyphs_swapped(document):
     ("edit", "status"),
     [(_written_over, 3), (_emptied, 3), (_attached, 3), (_painted_over, 0), (_cropped, 0), (_glyphs_swapped, 0)],
 )
-def test_a_changed_pdf_is_never_proved(cli, report, edit, status):
+def test_a_changed_pdf_is_never_proved(cli, report, edit, status, monkeypatch):
     with pikepdf.open(report / "report.pdf", allow_overwriting_input=True) as document:
         edit(document)
         document.save()
@@ -121,6 +121,10 @@ def test_a_changed_pdf_is_never_proved(cli, report, edit, status):
     assert run.status == status, run.err
     assert "report.pdf is" not in lines(run, "Proved")
     assert "report.pdf" in lines(run, "Mismatch" if status else "Not proved")
+    monkeypatch.setenv("ROCAUDIT_KEY_PASSWORD", PASSWORD)
+    key = write_p12(report.parent / "key.p12", certificate("Reviewer"))
+    run = cli("sign", report, "--key", key, "--meaning", "approved")
+    assert (run.status, "--accept-unproved" in run.err) == (2, status == 0)
 
 
 def test_a_restyled_page_is_a_mismatch(cli, report):
@@ -241,9 +245,23 @@ def test_the_digest_follows_the_source_but_not_its_line_ends(tmp_path, monkeypat
         (tmp_path / name).write_bytes(source)
         return rendering_code.rendering_sha256.__wrapped__()
 
-    for name in ("rocaudit/report/drawing/charts.py", "rocaudit.templates/summary.html.j2"):
+    for name in (
+        "rocaudit/report/drawing/charts.py",
+        "rocaudit/model/migrations/keys.py",
+        "rocaudit.templates/summary.html.j2",
+    ):
         assert digest(name, b"a\r\nb\r\n") == digest(name, b"a\nb\n") != digest(name, b"a\nc\n")
     assert digest("rocaudit/stats/design.py", b"a") == digest("rocaudit/stats/design.py", b"b")
+
+
+def test_the_digest_covers_all_that_the_rendering_code_imports():
+    home = ROOT / "src" / "rocaudit"
+    covered = {file for pattern in rendering_code._SOURCES["rocaudit"] for file in home.glob(pattern)}
+    sources = (
+        file.read_text(encoding="utf-8") for file in covered if file.suffix == ".py" and file.parent.name != "record"
+    )
+    imported = {name for source in sources for name in re.findall(r"from rocaudit(?:\.| import )(\w+)", source)}
+    assert imported - {"errors", "array_types"} <= {file.relative_to(home).with_suffix("").parts[0] for file in covered}
 
 
 def test_a_later_releases_numbers_are_left_undecided(cli, report):

@@ -86,3 +86,28 @@ def test_no_cell_is_a_formula_and_numbers_stay_numbers(report, name):
     results = read_results(report).with_(estimates=(Estimate("auc", name, subset=((name, None),), value=-0.5),))
     [row] = csv.DictReader(io.StringIO(as_csv(results), newline=""))
     assert (row["model"], row["subset"], row["value"]) == (f"'{name}", f"'{name}", "-0.5")
+
+
+def test_the_working_directory_takes_a_report_and_stays_the_same_folder(cli, report, monkeypatch):
+    """Like a mount point, it cannot be swapped for another."""
+    (here := report.parent / "here").mkdir(mode=0o750)
+    (here / "lost+found").mkdir()
+    before = here.stat()
+    monkeypatch.chdir(here)
+    for options in ([], ["--force"]):
+        assert cli("render", report, "--out", ".", "--format", "html", *options).status == 0
+        assert cli("verify", ".").status == 0
+    assert (here.stat().st_ino, here.stat().st_mode) == (before.st_ino, before.st_mode)
+
+
+def test_a_new_folder_has_the_permissions_of_any_other_there(tmp_path):
+    tmp_path.chmod(0o2775)
+    (tmp_path / "plain").mkdir()
+    write_folder(tmp_path / "out", {"figures/a.svg": b""})
+    assert len({(tmp_path / name).stat().st_mode for name in ("plain", "out", "out/figures")}) == 1
+
+
+def test_the_systems_own_files_do_not_block_force(cli, report):
+    for name in (".DS_Store", "Thumbs.db", "desktop.ini", "._report.pdf"):
+        (report / name).write_bytes(b"x")
+    assert cli("render", report, "--out", report, "--force", "--format", "json").status == 0

@@ -79,7 +79,7 @@ def _compare_export(
 ) -> Check:
     """The Word file, the workbook, or the figures together."""
     listed, made = ({name for name in names if name.startswith(document)} for names in (manifest.files, fresh))
-    subject = f"The folder {FIGURES}" if document == FIGURES else document
+    subject = _in_words(document)
     if odd := first_few(sorted(listed ^ made)):
         return Check("mismatch", f"{subject} does not hold the files that {RESULTS} gives.", odd)
     unlike = sorted(name for name in made & stored.keys() if stored[name] != fresh[name])
@@ -100,8 +100,12 @@ def _portable(name: str, content: bytes) -> object:
         return [(part.filename, None if part.filename.endswith(".png") else part.CRC) for part in archive.infolist()]
 
 
+def _in_words(document: str) -> str:
+    return f"{FIGURES}/" if document == FIGURES else document
+
+
 def _not_compared(name: str, cause: str) -> Check:
-    return Check("limit", f"That {name} is wholly what {RESULTS} gives: {cause}", code=UNPROVED_DOCUMENT)
+    return Check("limit", f"That {_in_words(name)} is wholly what {RESULTS} gives: {cause}", code=UNPROVED_DOCUMENT)
 
 
 def _compare(name: str, stored: bytes, fresh: bytes, rendered_with: Mapping[str, str]) -> Check:
