@@ -1,6 +1,5 @@
 """The page as the other formats read it: headings, paragraphs, lists, tables and figures."""
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
@@ -126,7 +125,8 @@ class Table:
 class Figure:
     blocks: "Blocks"
     caption: Caption | None
-    anchor: str
+    # What the caption says after the title.
+    notes: tuple[Paragraph, ...]
 
 
 @dataclass(frozen=True)
@@ -147,14 +147,18 @@ def walk(blocks: Iterable[Block]) -> Iterator[Block]:
     for block in blocks:
         yield block
         match block:
-            case Group() | Figure():
+            case Group():
                 yield from walk(block.blocks)
+            case Figure():
+                yield from walk((*block.blocks, *([block.caption.content] if block.caption else []), *block.notes))
             case Heading():
                 yield block.content
             case Listing():
                 yield from walk(inner for item in block.items for inner in item)
             case Table():
+                yield from [block.caption.content] if block.caption else []
                 yield from walk(inner for row in block.rows for cell in row.cells for inner in cell.blocks)
+                yield from block.notes
 
 
 def text_of(blocks: Iterable[Block]) -> str:
@@ -175,11 +179,11 @@ def text_of(blocks: Iterable[Block]) -> str:
                 lines += [note.text for note in block.notes]
             case Figure():
                 lines += [text_of(block.blocks), *([block.caption.text] if block.caption else [])]
+                lines += [note.text for note in block.notes]
             case Group():
                 lines.append(text_of(block.blocks))
     return "\n".join(lines)
 
 
-def first_sentence(text: str) -> str:
-    """A figure's title, from its caption."""
-    return re.split(r"(?<!\bvs)\.(?:\s|$)", text, maxsplit=1)[0]
+def inlines_of(blocks: Iterable[Block]) -> Iterator[Inline]:
+    return (inline for block in walk(blocks) if isinstance(block, Paragraph) for inline in block.inlines)

@@ -1,12 +1,13 @@
-"""Finding a font for each character of a figure's text."""
+"""Finding a font for each character of a figure, and measuring text."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
-from unicodedata import category
+from unicodedata import category, east_asian_width
 
 import matplotlib as mpl
 from matplotlib import font_manager
-from matplotlib.ft2font import FT2Font
+from matplotlib.ft2font import FT2Font, LoadFlags
 
 from rocaudit.errors import InputError, quoted
 
@@ -51,3 +52,17 @@ def _candidates(bold: bool, italic: bool) -> Iterator[str]:
 
     # Not matplotlib's own list, which misses any font that was installed after its first run.
     yield from sorted(font_manager.findSystemFonts(), key=likeness)
+
+
+def ems(text: str, bold: bool) -> float:
+    """The text's width in the report's font, which has the widths of Times."""
+    return sum(_advance(character, bold) for character in text)
+
+
+@lru_cache(maxsize=4096)
+def _advance(character: str, bold: bool) -> float:
+    font = font_manager.get_font(str(_BUNDLED / _OWN[bold, False][0]))
+    if not (glyph := font.get_char_index(ord(character))):
+        return 1.0 if east_asian_width(character) in "WF" else 0.7
+    font.set_size(100, 72)
+    return font.load_glyph(glyph, LoadFlags.NO_HINTING).linearHoriAdvance / 65536 / 100

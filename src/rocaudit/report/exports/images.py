@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterator
 
 from rocaudit.errors import quoted
-from rocaudit.report.exports.blocks import Blocks, Figure, Image, Paragraph, first_sentence, walk
+from rocaudit.report.exports.blocks import Blocks, Figure, Image, inlines_of, walk
 from rocaudit.report.exports.parsing import refusal
 
 _LONGEST_TITLE = 60
@@ -31,9 +31,8 @@ def figure_files(page: Blocks, pngs: Pngs) -> Iterator[tuple[str, bytes]]:
     digits, taken = max(len(str(len(figures))), 2), set()
     for figure in figures:
         number, title = (figure.caption.number, figure.caption.content.text) if figure.caption else ("", "")
-        stem = f"figures/{number.zfill(digits)}-{_slug(first_sentence(title))}"
-        paragraphs = (block for block in walk(figure.blocks) if isinstance(block, Paragraph))
-        for image in (x for paragraph in paragraphs for x in paragraph.inlines if isinstance(x, Image)):
+        stem = f"figures/{number.zfill(digits)}-{_slug(title)}"
+        for image in (inline for inline in inlines_of(figure.blocks) if isinstance(inline, Image)):
             name, repeat = stem, 1
             while name in taken:
                 name = f"{stem}-{(repeat := repeat + 1)}"

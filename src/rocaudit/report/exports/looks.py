@@ -15,6 +15,8 @@ FILLS = {
     "not_met": "F6CFCA",
     "right-call": GREY,
 }
+# The classes of cells that hold words.
+WORDS = frozenset({"text", "light", "outcome"})
 
 
 @dataclass(frozen=True)
@@ -36,12 +38,12 @@ def of_cell(cell: Cell, row: Row) -> CellLook:
     )
 
 
-def alignment(cell: Cell, table: Table) -> str:
+def alignment(cell: Cell, table: Table, in_head: bool) -> str:
     """Words are set left and numbers right. A table without a caption is the author's, and holds words."""
     if cell.align or "spanning" in cell.classes:
         return cell.align or "center"
-    heads_a_row = cell.is_heading and not any(cell is head for row in table.head for head in row.cells)
-    return "left" if heads_a_row or not table.caption or cell.classes & {"text", "light", "outcome"} else "right"
+    heads_a_row = cell.is_heading and not in_head
+    return "left" if heads_a_row or not table.caption or cell.classes & WORDS else "right"
 
 
 def footer(results: Results) -> str:

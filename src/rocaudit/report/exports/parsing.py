@@ -5,7 +5,6 @@ import binascii
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import groupby
 from urllib.parse import unquote_to_bytes
 
 from lxml import etree
@@ -47,6 +46,8 @@ _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _UNSEEN = {"style", "meta", "title", "template", "colgroup"}
 _LINK_STARTS = ("#", "http://", "https://", "mailto:")
 MM_PER_UNIT = {"mm": 1.0, "cm": 10.0, "in": 25.4, "pt": 25.4 / 72, "px": 25.4 / 96, "": 25.4 / 96}
+# It ends the paragraph before a block, even if that block is empty.
+_BREAK = Group("", frozenset(), ())
 _SPACES = re.compile(r"[ \t\r\n]+")
 
 
@@ -68,7 +69,7 @@ def _blocks(element: Element, look: Span, classes: Classes = frozenset()) -> Blo
     """An element's content, with each run of text and images as a paragraph of these classes."""
     blocks: list[Block] = []
     inlines: list[Inline] = []
-    for part in (*_content(element, look), None):
+    for part in (*_content(element, look), _BREAK):
         if isinstance(part, Span | Image):
             inlines.append(part)
         elif isinstance(part, Anchor) and any(isinstance(x, Image) or x.text.strip() for x in inlines):
@@ -78,7 +79,7 @@ def _blocks(element: Element, look: Span, classes: Classes = frozenset()) -> Blo
             if trimmed := _trimmed(inlines):
                 blocks.append(Paragraph(trimmed, classes))
             inlines = []
-            blocks += [part] if part else []
+            blocks += [] if part is _BREAK else [part]
     return tuple(blocks)
 
 
@@ -93,17 +94,10 @@ def _content(element: Element, look: Span) -> Iterator[Block | Inline]:
 
 
 def _element(element: Element, look: Span) -> Iterator[Block | Inline]:
-    tag, name = str(element.tag), element.get("id", "")
-    if tag in _LOOKS or tag in _PLAIN_INLINES or tag in ("br", "img"):
-        yield from [Anchor(name)] if name else []
-        yield from _inline(element, look)
-        return
-    # An empty group ends the paragraph before it.
-    blocks = _block(element, look) or (Group(tag, frozenset(), ()),)
-    if name and tag != "figure":
-        yield Group("div", frozenset(), (Anchor(name), *blocks))
+    if element.tag in _LOOKS or element.tag in _PLAIN_INLINES or element.tag in ("br", "img"):
+        yield from (*_anchor(element), *_inline(element, look))
     else:
-        yield from blocks
+        yield from (_BREAK, *_anchor(element), *_block(element, look))
 
 
 def _inline(element: Element, look: Span) -> Iterable[Block | Inline]:
@@ -140,8 +134,7 @@ def _block(element: Element, look: Span) -> Blocks:
     if tag == "table":
         return (_table(element),)
     if tag == "figure":
-        caption = _caption(element, "figcaption")
-        return (Figure(_blocks(element, look), caption, element.get("id", "")),)
+        return (_figure(element, look),)
     if tag not in _GROUPS:
         raise refusal(f"the element <{tag}>")
     blocks = _blocks(element, look)
@@ -150,6 +143,21 @@ def _block(element: Element, look: Span) -> Blocks:
         if len(notes) == len(blocks) - 1:
             return (replace(blocks[0], notes=notes, classes=classes | blocks[0].classes),)
     return (Group(tag, classes, blocks),)
+
+
+def _figure(element: Element, look: Span) -> Figure:
+    """Its caption runs on from the title to an explanation. The contents say where the title ends."""
+    caption = _caption(element, "figcaption")
+    blocks = _blocks(element, look)
+    if not caption or not caption.content.inlines or not isinstance(first := caption.content.inlines[0], Span):
+        return Figure(blocks, caption, ())
+    listed = element.xpath("string(ancestor::*/nav//a[@href = $link])", link=f"#{element.get('id')}")
+    title = _SPACES.sub(" ", listed).strip() or first.text.partition(". ")[0].removesuffix(".")
+    if not first.text.startswith(f"{title}."):
+        return Figure(blocks, caption, ())
+    rest = _trimmed([replace(first, text=first.text[len(title) + 1 :]), *caption.content.inlines[1:]])
+    caption = replace(caption, content=Paragraph((replace(first, text=title),)))
+    return Figure(blocks, caption, (Paragraph(rest),) if rest else ())
 
 
 def _table(element: Element) -> Table:
@@ -238,8 +246,16 @@ def _trimmed(inlines: Iterable[Inline]) -> tuple[Inline, ...]:
         kept.append(inline)
     end_line()
     joined: list[Inline] = []
-    for look, run in groupby(kept, key=lambda x: (x.looks, x.link) if isinstance(x, Span) else None):
-        joined += [Span("".join(x.text for x in run if isinstance(x, Span)), *look)] if look else run
+    for inline in kept:
+        last = joined[-1] if joined else None
+        if (
+            isinstance(inline, Span)
+            and isinstance(last, Span)
+            and (last.looks, last.link) == (inline.looks, inline.link)
+        ):
+            joined[-1] = replace(last, text=last.text + inline.text)
+        else:
+            joined.append(inline)
     return tuple(joined)
 
 

@@ -196,7 +196,7 @@ def _lettering(text: str, bold: bool, italic: bool) -> tuple[Path, float]:
     for item in font._layout(f"\u200e{text}", LoadFlags.NO_HINTING):  # type: ignore[attr-defined]
         glyph = item.ft_object.load_glyph(item.glyph_index, LoadFlags.NO_HINTING)
         points, kinds = item.ft_object.get_path()
-        vertices.append(points + (item.x, item.y))
+        vertices.append(points + np.array([item.x, item.y]))
         codes.append(kinds)
         width = max(width, item.x + glyph.linearHoriAdvance / 65536)
     return Path(np.concatenate(vertices) / _EM, np.concatenate(codes)), width / _EM

@@ -185,7 +185,7 @@ def _table(sheet: _Sheet, entry: _Listed, estimates: Sequence[Estimate]) -> None
         rules = {"top": int(row == top), "bottom": int(heads is table.head[-1] and not split)}
         for cell in heads.cells:
             first, last = across(cell)
-            align = "center" if last > first else looks.alignment(cell, table)
+            align = "center" if last > first else looks.alignment(cell, table, in_head=True)
             look = rules | {"bottom": 4} if last > first and cell.text and not rules["bottom"] else rules
             sheet.put_across(
                 row, first, last, cell.text, cell.rows, bold=True, text_wrap=True, align=align, valign="bottom", **look
@@ -245,7 +245,7 @@ def _length(text: str) -> int:
 def _look(cell: Cell, row: Row, table: Table) -> dict[str, Any]:
     look = looks.of_cell(cell, row)
     return {
-        "align": looks.alignment(cell, table),
+        "align": looks.alignment(cell, table, in_head=False),
         "text_wrap": not cell.marks,
         "bold": look.bold,
         "italic": look.italic,
