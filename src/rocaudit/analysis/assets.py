@@ -1,4 +1,4 @@
-"""Reading the house style's logo and templates."""
+"""Reading the house style's logo, templates and Word template."""
 
 import base64
 import io
@@ -19,7 +19,16 @@ def read_assets(style: Style) -> Assets:
     return Assets(
         _logo(Path(style.logo)) if style.logo else None,
         _templates(Path(style.templates)) if style.templates else {},
+        _word_template(Path(style.word_template)) if style.word_template else None,
     )
+
+
+def _word_template(path: Path) -> str:
+    from rocaudit.analysis.word_template import emptied_template
+
+    if stored := results_in_place_of(path, "style", "word_template"):
+        return str(stored["assets"]["word_template"])
+    return base64.b64encode(emptied_template(path)).decode()
 
 
 def _logo(path: Path) -> str:

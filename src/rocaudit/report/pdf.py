@@ -10,6 +10,7 @@ from importlib.resources import files
 from typing import Any
 
 from rocaudit.errors import InputError
+from rocaudit.report.svg_text import set_by_the_line
 from rocaudit.report.typesetter import FONT_FACES, fetcher, load_weasyprint
 from rocaudit.text import one_line
 
@@ -29,7 +30,7 @@ def _typeset(html: str) -> bytes:
     fonts, fetch = weasyprint.text.fonts.FontConfiguration(), fetcher()
     options = {"pdf_variant": "pdf/a-2a"}
     try:
-        with _warnings_refused(), _seldom_collecting():
+        with _warnings_refused(), _seldom_collecting(), set_by_the_line():
             faces = weasyprint.CSS(string=FONT_FACES, font_config=fonts, url_fetcher=fetch)
             document = weasyprint.HTML(string=html, url_fetcher=fetch).render(fonts, stylesheets=[faces], **options)
             document.fonts = _WholeFonts()

@@ -28,7 +28,8 @@ _MARKERS = "os^DvPX<>*hp"
 # No space after a comma, and no quotes: WeasyPrint would take them as part of a name.
 _SVG_FONTS = "STIXGeneral,Times New Roman,Liberation Serif,DejaVu Sans,Noto Serif CJK SC,Noto Sans CJK SC,serif"
 _LOOK: dict[Any, Any] = {
-    "font.family": "STIXGeneral",
+    # The second has Hebrew and Arabic, whose widths would otherwise be guessed.
+    "font.family": ["STIXGeneral", "DejaVu Sans"],
     "font.size": FONT_POINTS,
     "axes.titlesize": FONT_POINTS + 0.5,
     "axes.titleweight": "bold",
@@ -118,7 +119,7 @@ def picture(draw: Callable[[], Figure]) -> Picture:
         figure.draw(renderer)
         renderer.finalize()
     svg = text.getvalue()
-    svg = re.sub(r"(?<=font-family: )'STIXGeneral'(?=[^<>]*>)", _SVG_FONTS, svg[svg.index("<svg") :])
+    svg = re.sub(r"(?<=font-family: )'STIXGeneral', 'DejaVu Sans'(?=[^<>]*>)", _SVG_FONTS, svg[svg.index("<svg") :])
     return Picture(_with_numbered_ids(svg), figure.get_figwidth() * _MM_PER_INCH)
 
 

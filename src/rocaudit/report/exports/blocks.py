@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 Classes = frozenset[str]
 
@@ -93,7 +94,7 @@ class Cell:
     # left, center or right, where the page states it.
     align: str
 
-    @property
+    @cached_property
     def text(self) -> str:
         return text_of(self.blocks)
 
@@ -112,11 +113,11 @@ class Table:
     notes: tuple[Paragraph, ...] = ()
     classes: Classes = frozenset()
 
-    @property
+    @cached_property
     def rows(self) -> tuple[Row, ...]:
         return self.head + self.body
 
-    @property
+    @cached_property
     def columns(self) -> int:
         return max((cell.column + cell.columns for row in self.rows for cell in row.cells), default=0)
 

@@ -146,9 +146,8 @@ class _Painter:
         down = range(math.floor(box.y0 / height), math.ceil(box.y1 / height))
         for column, row in product(across, down):
             moved = _before(Affine2D().translate(column * width, row * height), to_pixels)
-            tile = self._clipped(context, Path([(0, 0), (width, height)]), moved, rectangle=True)
             for child in pattern:
-                self._paint(child, {}, moved, tile)
+                self._paint(child, {}, moved, context)
 
     def _clipped(
         self, outer: GraphicsContextBase, path: Path, to_pixels: Affine2D, rectangle: bool

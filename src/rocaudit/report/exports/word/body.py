@@ -37,7 +37,7 @@ _CLASS_STYLES = {
     frozenset({"rule"}): "Report Rule",
 }
 _MOST_COLUMNS = 63
-_BESIDE_SHARE, _GUTTER, _AUTHORED_INDENT, _QUOTE_INDENT = 0.59, 160, 140, 340
+_BESIDE_SHARE, _GUTTER, _AUTHORED_INDENT, _QUOTE_INDENT = 0.61, 140, 140, 340
 
 
 @dataclass(frozen=True)
@@ -131,7 +131,7 @@ class Body:
         if "nav" in place.within and (lines := contents.lines(listing, self._targets, self._runs, place.room)):
             return "".join(self._paragraph(runs, Place(place.room, style)) for style, runs in lines)
         style = "List Paragraph" if place.style == "Normal" else place.style
-        style = "Report Finding" if "summary" in place.within and "td" not in place.within else style
+        style = "Report Finding" if {"summary", "small"} <= place.within and "td" not in place.within else style
         style = "Report Reference" if "references" in listing.classes else style
         depth = place.list_depth
         inner = replace(place, style=style, list_depth=depth + 1, indent=lists.indent(depth, listing.start is not None))
@@ -215,9 +215,9 @@ class Body:
             points = self._styles.points("Report Cell")
             fit = widths.fit(table, place.room, points, self._styles.font("Report Cell"))
             if table.columns > _MOST_COLUMNS or not fit.fits:
+                name = (table.caption and table.caption.name) or "A table"
                 raise InputError(
-                    f"{(table.caption and table.caption.name) or 'A table'} has {table.columns} columns, which do not fit "
-                    "across the Word file's page.",
+                    f"{name} has {table.columns} columns, which do not fit across the Word file's page.",
                     "Split the table, give style.word_template a wider page, or leave out the format docx.",
                 )
             size = markup.size(fit.points) if fit.points < points else ""

@@ -18,7 +18,7 @@ from rocaudit.report.exports.blocks import (
     text_of,
     walk,
 )
-from rocaudit.report.exports.word.markup import FIELD_END, field, field_start, w
+from rocaudit.report.exports.word.markup import FIELD_END, field, field_start
 from rocaudit.report.exports.word.runs import Runs
 
 Targets = dict[str, Heading | Caption]
@@ -66,8 +66,8 @@ def lines(listing: Listing, known: Targets, runs: Runs, room: int) -> list[tuple
     for place, ((name, listed), target, level) in enumerate(zip(entries, found, levels, strict=True)):
         words = target.text if isinstance(target, Caption) else target.content.text if target else listed
         bookmark = runs.bookmarks[name]
-        entry = runs.of([Span(f"{words}\t")], room) + field(f"PAGEREF {bookmark} \\h", "")
-        line = ("" if place else start) + w("hyperlink", entry, anchor=bookmark, history=1)
+        entry = runs.of([Span(words, link=f"#{name}"), Span("\t")], room) + field(f"PAGEREF {bookmark} \\h", "")
+        line = ("" if place else start) + entry
         written.append(
             ("table of figures" if label else f"toc {level}", line + (FIELD_END if place == len(entries) - 1 else ""))
         )

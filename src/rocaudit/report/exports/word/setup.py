@@ -69,9 +69,6 @@ def add_footers(document: Document, styles: Styles, results: Results) -> None:
     for header, footer in pages:
         present = [part._element for part in (header, footer) if not part.is_linked_to_previous]
         element = footer._element
-        # The template may be an earlier report, with that report's id.
-        for stale in element.xpath(f"w:p[w:pPr/w:pStyle/@w:val = '{styles['Report Footer']}']"):
-            element.remove(stale)
         if element not in present:
             element[:] = []
         codes = (code for part in present for code in part.xpath(".//w:instrText/text() | .//w:fldSimple/@w:instr"))

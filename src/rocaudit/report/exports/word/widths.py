@@ -46,17 +46,16 @@ def fit(table: Table, room: int, points: float, font: str) -> Fit:
     return Fit(least, size, loose, fits=False)
 
 
-def _shared(table: Table, room: int, *needs: list[int]) -> list[int]:
+def _shared(table: Table, room: int, least: list[int], unwrapped: list[int], most: list[int]) -> list[int]:
     """Each kind of need is met in turn, as far as the room goes, and what is left is shared out."""
-    if table.classes & {"prose", "signatures"} and table.columns > 1:
-        first = max(needs[0][0], min(needs[-1][0], room // 4) if "prose" in table.classes else room // 4)
-        needs = (
-            needs[0],
-            [first, *needs[0][1:]],
-            [first, *(room if "signatures" in table.classes else n for n in needs[-1][1:])],
-        )
-    widths = [float(width) for width in needs[0]]
-    for need in needs[1:]:
+    if "signatures" in table.classes:
+        most = [room] * table.columns
+    # Short texts get a line each before long ones get more than a fair part.
+    fair = [min(need, room // 4) for need in most]
+    if "prose" in table.classes:
+        most = [fair[0], *[room] * (table.columns - 1)]
+    widths = [float(width) for width in least]
+    for need in (unwrapped, fair, most):
         wanted = [max(n - width, 0) for n, width in zip(need, widths, strict=True)]
         share = min((room - sum(widths)) / (sum(wanted) or 1), 1)
         widths = [width + share * more for width, more in zip(widths, wanted, strict=True)]
