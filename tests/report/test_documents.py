@@ -12,7 +12,7 @@ import numpy as np
 import pikepdf
 import pytest
 from PIL import Image
-from support import pictures, simulated
+from support import ROOT, pictures, simulated
 
 import rocaudit
 from rocaudit import InputError
@@ -164,10 +164,13 @@ def test_chinese_is_typeset_in_a_file_small_enough_to_email():
     assert len(content) < 3_000_000
 
 
-@pytest.mark.parametrize("threshold", [None, 0.4])
-def test_the_default_report_of_two_probabilities_takes_at_most_eleven_pages(threshold):
-    table = {name: simulated(2000)[name] for name in "yab"}
-    results = rocaudit.validate(table, label="y", scores=["a", "b"], threshold=threshold).results
+@pytest.mark.parametrize("case", ["demo", "thresholds", "no thresholds"])
+def test_the_default_report_of_two_models_takes_at_most_eleven_pages(case):
+    if case == "demo":
+        results = rocaudit.validate(plan=ROOT / "src" / "rocaudit" / "demo" / "general.toml").results
+    else:
+        table, threshold = {name: simulated(2000)[name] for name in "yab"}, 0.4 if case == "thresholds" else None
+        results = rocaudit.validate(table, label="y", scores=["a", "b"], threshold=threshold).results
     with pikepdf.open(io.BytesIO(render_pdf(render_html(results)))) as pdf:
         assert len(pdf.pages) <= 11
 

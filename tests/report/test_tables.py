@@ -198,7 +198,7 @@ def test_sentences_are_apart_and_numbers_are_short(study):
 @every_study
 def test_page_one_shows_every_warning_of_the_findings_and_no_other(study):
     results, page = report(study)
-    cautions = page.partition("<nav")[0].partition("<h2>Cautions</h2>")[2]
+    cautions = page.partition("<nav")[0].partition("<h2>Cautions</h2>")[2].partition("<h2>")[0]
     shown = [re.sub(r" §\w+$", "", text_of(item)) for item in re.findall("<li>(.*?)</li>", cautions)]
     assert shown == [" ".join(finding.text.split()) for finding in results.findings if finding.kind == "warning"]
     assert all(" ".join(finding.text.split()) in text_of(page) for finding in results.findings)

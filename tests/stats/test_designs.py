@@ -167,7 +167,7 @@ def test_one_row_per_cluster_or_equal_weights_give_the_independent_intervals(des
     before, after = (
         {
             e.key: (e.method, e.lower, e.upper, e.p_value)
-            for e in run.estimates
+            for e in run.results.estimates
             if e.primary and e.metric in metrics and not e.exploratory
         }
         for run in (plain, found)
