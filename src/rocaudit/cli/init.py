@@ -11,19 +11,22 @@ from rocaudit.errors import InputError, quoted
 
 
 def init(
-    data: Annotated[Path, typer.Argument(help="The table.")],
+    data: Annotated[list[Path], typer.Argument(help="The table, and then any files to join to it.")],
     profile: Annotated[Literal["general", "clinical", "credit"], typer.Option(help="The kind of report.")] = "general",
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="A new file. [default: standard output]")] = None,
     sheet: Sheet = None,
     encoding: Encoding = None,
 ) -> None:
-    """Propose a commented plan that fits a file's columns."""
+    """Propose a commented plan that fits the columns of one or more files."""
     from rocaudit.data.preview import preview
     from rocaudit.plan.base import UNDECIDED
     from rocaudit.starter import starter_plan
 
-    file = Path(os.path.relpath(data, out.parent)) if out and not data.is_absolute() else data
-    plan = starter_plan(preview(data, sheet, encoding), file.as_posix(), profile, encoding).encode()
+    files = []
+    for place, path in enumerate(data):
+        file = Path(os.path.relpath(path, out.parent)) if out and not path.is_absolute() else path
+        files.append((file.as_posix(), preview(path, None if place else sheet, encoding)))
+    plan = starter_plan(files, profile, encoding).encode()
     if out is None:
         typer.echo(plan, nl=False)
         return

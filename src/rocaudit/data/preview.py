@@ -1,6 +1,7 @@
 """A look at a file's columns, from which a plan can be proposed."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -45,6 +46,22 @@ class Preview:
     @property
     def header(self) -> tuple[str, ...]:
         return tuple(column.name for column in self.columns)
+
+    def column(self, name: str) -> ColumnPreview:
+        return self.columns[self.header.index(name)]
+
+    def with_cells(self, cells: dict[str, pl.Series]) -> "Preview":
+        """With these columns added, or in the place of those of the same names."""
+        columns = {column.name: column for column in self.columns}
+        columns |= {name: _describe(name, texts) for name, texts in cells.items()}
+        return replace(self, columns=tuple(columns.values()), cells=self.cells | cells)
+
+    def without(self, name: str, values: Collection[str]) -> "Preview":
+        """With empty cells where a column has these values, however they are spelled."""
+        keys, cells = set(map(class_key, values)), self.cells[name]
+        if not keys:
+            return self
+        return self.with_cells({name: cells.replace([t for t in cells.unique() if class_key(t) in keys], "")})
 
     def classes(self, name: str) -> dict[str, str]:
         """A spelling of each class in a column, by its key, in natural order."""

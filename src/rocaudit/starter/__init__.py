@@ -1,23 +1,32 @@
 """A commented first plan for a file."""
 
 import json
-from importlib.resources import files
+from collections.abc import Sequence
+from importlib import resources
 
 from jinja2 import Environment, StrictUndefined
 
 from rocaudit.data.preview import Preview
 from rocaudit.errors import quoted
 from rocaudit.plan.base import UNDECIDED
-from rocaudit.starter.roles import propose_roles
+from rocaudit.starter.files import propose_joins
+from rocaudit.starter.roles import SMALL_LEVEL, propose_roles
 
 
-def starter_plan(preview: Preview, file: str, profile: str, encoding: str | None = None) -> str:
+def starter_plan(files: Sequence[tuple[str, Preview]], profile: str, encoding: str | None = None) -> str:
+    """`files` are paths with their previews: the main table, and then those to join to it."""
     environment = Environment(undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True)
     environment.filters.update(toml=_toml, quoted=quoted)
-    environment.globals.update(undecided=UNDECIDED)
-    template = environment.from_string(files("rocaudit.templates").joinpath("plan.toml.j2").read_text(encoding="utf-8"))
+    environment.globals.update(undecided=UNDECIDED, small_level=SMALL_LEVEL)
+    template = environment.from_string(
+        resources.files("rocaudit.templates").joinpath("plan.toml.j2").read_text(encoding="utf-8")
+    )
+    (file, main), *others = files
+    preview, joins = propose_joins(main, others)
     roles = propose_roles(preview, profile)
-    return template.render(file=file, sheet=preview.source.sheet, encoding=encoding, profile=profile, roles=roles)
+    return template.render(
+        file=file, sheet=preview.source.sheet, encoding=encoding, profile=profile, joins=joins, roles=roles
+    )
 
 
 def _toml(value: object) -> str:

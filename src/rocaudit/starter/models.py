@@ -13,6 +13,7 @@ from rocaudit.data.preview import ColumnPreview, Preview
 from rocaudit.starter.names import mentions, names_class, says_only
 
 _MOST_OF_A_KIND = limits.MODELS // 2
+_DEGREES = {"very low": 0, "low": 1, "mid": 2, "medium": 2, "moderate": 2, "intermediate": 2, "high": 3, "very high": 4}
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,9 @@ class ProposedScore:
     # Whether higher scores clearly point to the positive class. If not, the author is asked; none is ever flipped.
     rises: bool
     confidence_in: str | None = None
+    # Whether the score is in words, and then their order if that is plain.
+    in_words: bool = False
+    levels: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -37,7 +41,10 @@ class ProposedModels:
         return {*scores, *self.class_scores.values(), *self.predictions, *self.candidates}
 
 
-def propose_models(preview: Preview, label: ColumnPreview | None, free: list[ColumnPreview]) -> ProposedModels:
+def propose_models(
+    preview: Preview, label: ColumnPreview | None, free: list[ColumnPreview], are_outputs: bool = False
+) -> ProposedModels:
+    """With `are_outputs`, the columns' names tie them to the label, so that any probability among them is a score."""
     classes = preview.classes(label.name) if label else {}
     calls = [column for column in free if _is_prediction(preview, column, classes)][:_MOST_OF_A_KIND]
     predictions = [column.name for column in calls]
@@ -46,11 +53,17 @@ def propose_models(preview: Preview, label: ColumnPreview | None, free: list[Col
         return _for_many_classes(numeric, classes, predictions)
 
     positive = next((key for key in classes if MEANS_POSITIVE[key]), None) if is_conventional(classes) else None
-    named = [column for column in numeric if _is_named_score(column, classes)]
+    if are_outputs:
+        named = [column for column in numeric if _is_probability(column) or mentions(column.name, "score", "output")]
+    else:
+        named = [column for column in numeric if _is_named_score(column, classes)]
     named = named or [
         column for column in numeric if re.fullmatch(r"[a-z]\d*", column.name) and _is_probability(column)
     ]
     clear, doubtful = _of_the_positive_class(preview, named, classes, positive)
+    ratings = [column for column in free if _is_rating(column) and column not in numeric]
+    if label and len(ratings) == 1 and not (named or calls):
+        return ProposedModels([_rating(preview, ratings[0], label.name, positive)])
     if doubtful or not (clear or calls):
         return ProposedModels(predictions=predictions, candidates=[c.name for c in named or numeric])
 
@@ -69,6 +82,28 @@ def propose_models(preview: Preview, label: ColumnPreview | None, free: list[Col
             values = preview.numbers(column.name)
             scores.append(ProposedScore(column, _is_higher(values[is_positive], values[is_labelled & ~is_positive])))
     return ProposedModels(scores, predictions=predictions)
+
+
+def _is_rating(column: ColumnPreview) -> bool:
+    """A score in words has a score's name, or a letter for a name and degrees for values."""
+    if column.numeric or not 2 < column.distinct <= len(column.examples):
+        return False
+    if mentions(column.name, "rating") or (
+        mentions(column.name, "score") and says_only(column.name, "score", "output", "score filler")
+    ):
+        return True
+    return bool(re.fullmatch(r"[a-z]\d*", column.name)) and all(class_key(v) in _DEGREES for v in column.examples)
+
+
+def _rating(preview: Preview, column: ColumnPreview, label: str, positive: str | None) -> ProposedScore:
+    classes = preview.classes(column.name)
+    if not positive or len({_DEGREES.get(key) for key in classes} - {None}) < len(classes):
+        return ProposedScore(column, False, in_words=True)
+    keys = sorted(classes, key=_DEGREES.__getitem__)
+    values = np.select([preview.rows_of(column.name, key) for key in keys], list(range(len(keys))), np.nan)
+    sides = (preview.rows_of(label, key) for key in (positive, *(preview.classes(label).keys() - {positive})))
+    rises = _is_higher(*(values[rows] for rows in sides))
+    return ProposedScore(column, rises, in_words=True, levels=tuple(classes[key] for key in keys))
 
 
 def _for_many_classes(numeric: list[ColumnPreview], classes: dict[str, str], predictions: list[str]) -> ProposedModels:

@@ -1,6 +1,7 @@
 """What a column's name says about it."""
 
 import re
+from collections.abc import Collection
 
 from rocaudit.data.cells import folded
 
@@ -27,6 +28,12 @@ _VOCABULARY = {
     "exposure": "exposure ead balance",
     "age": "age",
     "id": "id uid uuid index idx unnamed",
+    "row number": "index idx unnamed row no n x",
+    "key": "key image file filename path name accession slide",
+    "sample": "split partition sample dataset subset train training test holdout oot",
+    "sample filler": "is in data set type flag",
+    "exclusion": "exclude excluded exclusion withdrawn withdrew eligible ineligible",
+    "rating": "birads pirads lirads rads rating suspicion likelihood",
 }
 
 
@@ -42,6 +49,11 @@ def mentions(name: str, *kinds: str) -> bool:
 def says_only(name: str, *kinds: str) -> bool:
     """Whether every word but the numbers is of these kinds, so that `smoking_status` is not a `status`."""
     return all(word.isdigit() or word in _known(kinds) for word in words_of(name))
+
+
+def other_words(name: str, *kinds: str, keep: Collection[str] = ()) -> list[str]:
+    """The words that are of none of these kinds, or are among `keep`."""
+    return [word for word in words_of(name) if word in keep or word not in _known(kinds)]
 
 
 def names_class(name: str, class_name: str) -> bool:

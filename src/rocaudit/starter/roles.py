@@ -5,10 +5,14 @@ from dataclasses import dataclass
 from rocaudit import limits
 from rocaudit.data.preview import ColumnPreview, Preview
 from rocaudit.data.subjects import names_a_subject
+from rocaudit.starter.endpoints import ProposedEndpoint, propose_endpoints
 from rocaudit.starter.models import ProposedModels, propose_models
 from rocaudit.starter.names import mentions, says_only
+from rocaudit.starter.steps import ProposedSample, exclusion_columns, propose_sample, unknown_codes
 
 _MOST_GROUP_LEVELS = 12
+# The size that is offered for `pool_below`.
+SMALL_LEVEL = 11
 
 
 @dataclass(frozen=True)
@@ -33,13 +37,37 @@ class Roles:
     groups: list[str]
     ages: list[str]
     unused: list[str]
+    endpoints: list[ProposedEndpoint]
+    # The label's values that may mean no reference result.
+    unknown: list[str]
+    sample: ProposedSample | None
+    exclusions: list[ColumnPreview]
+    has_small_levels: bool
 
 
 def propose_roles(preview: Preview, profile: str) -> Roles:
     free = list(preview.columns)
+    sample = propose_sample(free)
+    # A column that is only named like a sample may yet be the label, as `test` can be.
+    free = [column for column in free if not (sample and sample.is_clear and column is sample.column)]
     choices = {"label": _label(free)}
-    label = choices["label"].column
-    free = [column for column in free if column is not label]
+    label, unknown = choices["label"].column, []
+    endpoints = propose_endpoints(preview, free)
+    # Beside a plain label with a model of its own, `diabetes` and `diabetes_risk` only describe the subject.
+    taken = {name for endpoint in endpoints for name in (endpoint.label.name, *endpoint.models.columns)}
+    rest = [column for column in free if column.name not in taken and column is not label]
+    if label and label.name not in taken and propose_models(preview, label, rest).scores:
+        endpoints, taken = [], set()
+    free = [column for column in free if column.name not in taken and (endpoints or column is not label)]
+    if endpoints:
+        unknown = list(dict.fromkeys(code for endpoint in endpoints for code in endpoint.unknown))
+    elif label:
+        unknown = unknown_codes(preview, label)
+        preview = preview.without(label.name, unknown)
+        label = preview.column(label.name)
+        choices["label"] = Choice([label], label)
+    exclusions = exclusion_columns(free)
+    free = [column for column in free if column not in exclusions and not (sample and column is sample.column)]
 
     def offer(role: str, choice: Choice) -> None:
         choices[role] = choice
@@ -61,17 +89,31 @@ def propose_roles(preview: Preview, profile: str) -> Roles:
         offer("exposure", Choice.only(called("exposure")))
 
     ages = [column for column in called("age") if column.numeric and column.distinct > _MOST_GROUP_LEVELS][:1]
-    models = propose_models(preview, label, [column for column in free if column not in (*ids, *ages)])
+    outputs = [column for column in free if column not in (*ids, *ages)]
+    models = ProposedModels() if endpoints else propose_models(preview, label, outputs)
     free = [column for column in free if column.name not in models.columns and column not in ages]
     groups = [c for c in free if c.repeats and 1 < c.distinct <= _MOST_GROUP_LEVELS and not _may_be_a_result(c)]
-    groups = [column for column in groups if label or column not in choices["label"].candidates]
+    groups = [column for column in groups if label or endpoints or column not in choices["label"].candidates]
     groups = groups[: limits.GROUP_COLUMNS - 1] + ages
 
     cluster = choices["cluster"].column
     mean_rows = preview.rows // cluster.distinct if cluster else 0
     large_clusters = mean_rows if mean_rows >= limits.LARGE_CLUSTER_ROWS else None
     unused = [column for column in free if column not in groups]
-    return Roles(choices, large_clusters, models, *([c.name for c in columns] for columns in (groups, ages, unused)))
+    sizes = (preview.cells[column.name].unique_counts() for column in groups if column not in ages)
+    return Roles(
+        choices,
+        large_clusters,
+        models,
+        groups=[column.name for column in groups],
+        ages=[column.name for column in ages],
+        unused=[column.name for column in unused],
+        endpoints=endpoints,
+        unknown=unknown,
+        sample=sample,
+        exclusions=exclusions,
+        has_small_levels=any((size < SMALL_LEVEL).any() for size in sizes),
+    )
 
 
 def _label(columns: list[ColumnPreview]) -> Choice:
@@ -100,4 +142,4 @@ def _is_id(column: ColumnPreview) -> bool:
 
 def _may_be_a_result(column: ColumnPreview) -> bool:
     """Subgroups cut by an outcome or by a model's output would mislead."""
-    return mentions(column.name, "label", "output", "score") or (column.numeric and not column.whole_numbers)
+    return mentions(column.name, "label", "output", "score", "rating") or (column.numeric and not column.whole_numbers)
