@@ -149,10 +149,16 @@ def _keys(table: Table, columns: Collection[str]) -> pl.Series:
     """Each row's key as one text. It is null, and so matches nothing, where a part is missing."""
     parts = [table.identifiers[column] for column in columns]
     blanked = pl.DataFrame({str(at): part.set(pl.Series(is_missing(part)), None) for at, part in enumerate(parts)})
-    return blanked.select(pl.concat_str(pl.all(), separator=_SEPARATOR).str.normalize("NFC")).to_series()
+    keys = blanked.select(pl.concat_str(pl.all(), separator=_SEPARATOR)).to_series()
+    # Normalising is slow, and ASCII has only one form.
+    return keys if keys.str.len_bytes().sum() == keys.str.len_chars().sum() else keys.str.normalize("NFC")
 
 
 def _check_unique(other: Table, keys: pl.Series, columns: Collection[str]) -> None:
+    # Sorting the keys' hashes is much quicker than gathering the keys, and rules out a repeat in the usual case.
+    hashes = np.sort(keys.drop_nulls().hash().to_numpy())
+    if (hashes[1:] != hashes[:-1]).all():
+        return
     repeats = (~keys.is_first_distinct() & keys.is_not_null()).arg_true()
     if len(repeats):
         key = keys[repeats[0]]
