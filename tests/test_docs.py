@@ -5,6 +5,7 @@ import shlex
 import tomllib
 from pathlib import Path
 
+import docx
 import pytest
 from PIL import Image
 from support import simulated, write_csv
@@ -38,11 +39,15 @@ def test_the_python_page_runs(study):
 
 
 def test_the_plan_and_the_house_style_run(study, cli):
-    (study / "plan.toml").write_text(blocks("docs/plan.md", "toml")[0] + blocks("docs/report.md", "toml")[0])
+    house = "".join(blocks("docs/report.md", "toml")).replace('"1" =', '"Poor" =').replace('"0" =', '"Good" =')
+    (study / "plan.toml").write_text(blocks("docs/plan.md", "toml")[0] + house)
+    docx.Document().save(study / "house.docx")
     Image.new("RGB", (40, 10)).save(study / "logo.png")
     (study / "house").mkdir()
     assert cli("report", "--plan", "plan.toml", "--out", "out", "--format", "html").status in (0, 3)
-    assert "MRM-2026-014" in (study / "out" / "report.html").read_text(encoding="utf-8")
+    page = (study / "out" / "report.html").read_text(encoding="utf-8")
+    assert "MRM-2026-014" in page
+    assert "images with pneumothorax" in page
 
 
 def test_the_readmes_report_command_runs(study, cli):
