@@ -177,6 +177,21 @@ def test_four_pairs_still_meet_non_inferiority_or_a_plan_that_names_tango():
     assert "needs the exact test too, which gives p = 0.125" in text_of(summarise(found.results).criteria[1].note)
 
 
+def test_no_finding_denies_a_lead_that_the_plans_own_level_shows():
+    criterion = {"metric": "sensitivity_difference", "model": "new", "versus": "old", "at_least": 0, "alpha": 0.05}
+    found = validated(*paired(5, 0), criteria=[criterion])
+    assert found.verdict == "met"
+    assert not [finding for finding in found.findings if finding.text.startswith("The sensitivity of new")]
+
+
+@pytest.mark.parametrize("pair", ["ab", "ba"])
+def test_blanks_that_count_as_wrong_cannot_make_a_test_reject(pair):
+    table = TABLE | {"b": np.where(np.arange(600) % 4, TABLE["a"], np.nan)}
+    criterion = {"metric": "auc_difference", "model": pair[0], "versus": pair[1], "on": "p_value", "at_most": 0.05}
+    with pytest.raises(InputError, match="would help it pass"):
+        validated(table, "ab", {"missing": "worst_case"}, criteria=[criterion])
+
+
 def test_random_scores_do_not_beat_the_better_default():
     rng = np.random.default_rng(0)
     table = {"y": rng.random(2000) < 0.1, "a": rng.random(2000)}

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from rocaudit.analysis.store import Store
 from rocaudit.model.judgement import Judgement
+from rocaudit.model.keys import Key
 from rocaudit.model.messages import Finding
 
 
@@ -12,9 +13,13 @@ def final_findings(store: Store, judgements: Sequence[Judgement], has_criteria: 
     """`judgements` are of this store's estimates. With endpoints, the plan may have criteria though there are none."""
     # Calibration over all rows is no reassurance where the back-test finds a PD too low in some of them.
     too_low = any(finding.code == "pd_too_low" for finding in store.findings)
+    established = _established(judgements)
     for finding in store.findings:
         if finding.code == "ahead" and has_criteria:
-            yield _as_tested(finding, judgements)
+            yield _as_tested(finding, established)
+        elif finding.code == "no_lead_shown" and established.intersection(finding.evidence):
+            # The plan's own method or level shows that lead, and the table of criteria says so.
+            continue
         elif not (too_low and finding.code == "calibrated"):
             yield finding
 
@@ -24,8 +29,8 @@ def final_findings(store: Store, judgements: Sequence[Judgement], has_criteria: 
         yield Finding("warning", "worse_than_treating_none", "decision_curve", harmful)
 
 
-def _as_tested(lead: Finding, judgements: Sequence[Judgement]) -> Finding:
-    """With criteria, a lead is claimed only over the models that a met criterion of superiority names."""
+def _established(judgements: Sequence[Judgement]) -> set[Key]:
+    """The differences that a met criterion of superiority shows to be above zero."""
     established = set()
     for judgement in judgements:
         criterion, key = judgement.criterion, judgement.estimate.key
@@ -33,6 +38,11 @@ def _as_tested(lead: Finding, judgements: Sequence[Judgement]) -> Finding:
             established.add(key)
         if judgement.met and criterion.on == "bound" and criterion.at_most is not None and criterion.at_most <= 0:
             established.add(key.swapped())
+    return established
+
+
+def _as_tested(lead: Finding, established: set[Key]) -> Finding:
+    """With criteria, a lead is claimed only over the models that such a criterion names."""
     over = [key.versus for key in lead.evidence if key in established and key.versus in lead.arguments["over"]]
     if not over:
         return replace(lead, code="lead_not_tested")

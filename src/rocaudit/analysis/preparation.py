@@ -104,7 +104,8 @@ def check_absent_results(plan: Plan, dataset: Dataset, judgements: tuple[Judgeme
         if plan.data.missing is None and (lacking := _lacking(judged)):
             raise _policy_needed(lacking)
         sides = ((estimate.versus, criterion.at_least), (estimate.model, criterion.at_most))
-        rivals = [name for name, goal in sides if goal is not None]
+        # A test is two-sided, so either model's absent results could make it reject.
+        rivals = [name for name, goal in sides if goal is not None or criterion.on == "p_value"]
         for rival in rivals if estimate.versus and plan.data.missing == "worst_case" else ():
             if judged.labelled and absent(plan.model(rival), judged.labelled).any():
                 raise InputError(
