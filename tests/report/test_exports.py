@@ -151,7 +151,7 @@ def test_the_workbook_has_every_marked_number_unrounded_and_formatted_as_printed
 
 def test_bounds_and_fractions_have_their_own_columns():
     results, page, _ = made("clinical")
-    name = next(name for name, markup in html_tables(page) if "Performance at the threshold" in markup)
+    name = next(name for name, markup in html_tables(page) if "359/407" in markup)
     rows = list(book("clinical")[name].iter_rows(min_row=5, max_row=6, max_col=6, values_only=True))
     found = results.index.select("sensitivity", model="Device", subset=())[0]
     assert rows[0][1:] == ("Count", "Of", "Estimate", "Lower", "Upper")

@@ -24,7 +24,7 @@ _OWN = {
 def font_for(text: str, bold: bool, italic: bool) -> FT2Font:
     """The report's font, backed by installed ones for the characters that it lacks."""
     missing = {character for character in text if category(character) != "Cf"}
-    paths = []
+    paths: list[str] = []
     for path in _candidates(bold, italic):
         try:
             font = FT2Font(path) if paths else font_manager.get_font(path)

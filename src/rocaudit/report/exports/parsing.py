@@ -5,6 +5,7 @@ import binascii
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from typing import TypeAlias
 from urllib.parse import unquote_to_bytes
 
 from lxml import etree
@@ -29,7 +30,7 @@ from rocaudit.report.exports.blocks import (
     Table,
 )
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 
 _LOOKS = {
     **dict.fromkeys(("b", "strong"), "bold"),
@@ -174,7 +175,8 @@ def _rows(elements: list[Element]) -> tuple[Row, ...]:
     covered: set[tuple[int, int]] = set()
     for place, element in enumerate(elements):
         _only(element, "th", "td")
-        cells, column = [], 0
+        cells: list[Cell] = []
+        column = 0
         for cell in element:
             while (place, column) in covered:
                 column += 1

@@ -192,11 +192,11 @@ def _lettering(text: str, bold: bool, italic: bool) -> tuple[Path, float]:
     font.set_size(_EM, 72)
     # As in SVG, the line as a whole runs left to right, whichever script it starts in.
     vertices, codes, width = [np.empty((0, 2))], [np.empty(0, np.uint8)], 0.0
-    for item in font._layout(f"\u200e{text}", LoadFlags.NO_HINTING):  # type: ignore[attr-defined]
+    for item in font._layout(f"\u200e{text}", LoadFlags.NO_HINTING):
         glyph = item.ft_object.load_glyph(item.glyph_index, LoadFlags.NO_HINTING)
         points, kinds = item.ft_object.get_path()
         vertices.append(points + np.array([item.x, item.y]))
-        codes.append(kinds)
+        codes.append(kinds.astype(np.uint8))
         width = max(width, item.x + glyph.linearHoriAdvance / 65536)
     return Path(np.concatenate(vertices) / _EM, np.concatenate(codes)), width / _EM
 
@@ -211,7 +211,8 @@ def _outline(element: Element) -> Path:
 @lru_cache(maxsize=16)
 def _path(definition: str) -> Path:
     parse_path(definition, pen := RecordingPen())
-    vertices, codes = [], []
+    vertices: list[tuple[float, float]] = []
+    codes = []
     for verb, points in pen.value:
         if verb == "closePath":
             vertices.append(vertices[-1])

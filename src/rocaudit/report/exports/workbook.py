@@ -73,6 +73,8 @@ class _Book:
         return _Sheet(self, sheet)
 
     def format(self, look: dict[str, Any]) -> Any:
+        if not look:
+            return None
         key = frozenset(look.items())
         if key not in self._formats:
             self._formats[key] = self._file.add_format({"valign": "top"} | look)
@@ -84,16 +86,12 @@ class _Sheet:
     book: _Book
     cells: Any
 
-    def put(self, row: int, column: int, content: Number | str | float | None, **look: Any) -> None:
+    def put(self, row: int, column: int, content: Number | str | None, **look: Any) -> None:
         """Text is written as text whatever it starts with, never as a formula or a link."""
         if isinstance(content, Number):
-            content, look = content.value, look | {"num_format": content.format}
-        if content is None or content == "":
+            self.cells.write_number(row, column, content.value, self.book.format(look | {"num_format": content.format}))
+        elif not content:
             self.cells.write_blank(row, column, None, self.book.format(look))
-        elif isinstance(content, bool):
-            self.cells.write_boolean(row, column, content, self.book.format(look))
-        elif not isinstance(content, str):
-            self.cells.write_number(row, column, content, self.book.format(look))
         elif len(content) > _LONGEST_TEXT:
             raise InputError(
                 f"A cell of {self.cells.name} has {len(content):,} characters, and Excel takes {_LONGEST_TEXT:,}.",
@@ -121,7 +119,7 @@ class _Sheet:
         self.put(0, 0, text, bold=True, font_size=13, font_color=self.book.accent)
 
     def fit(self, row: int, lines: int) -> None:
-        """Excel does not make a row taller for merged cells."""
+        """Not every spreadsheet program makes a row taller for its text, and none does for merged cells."""
         self.cells.set_row(row, min(_LINE_HEIGHT * lines, _TALLEST))
 
 
@@ -186,7 +184,7 @@ def _table(sheet: _Sheet, entry: _Listed, estimates: Sequence[Estimate]) -> None
         for cell in heads.cells:
             first, last = across(cell)
             align = "center" if last > first else looks.alignment(cell, table, in_head=True)
-            look = rules | {"bottom": 4} if last > first and cell.text and not rules["bottom"] else rules
+            look = rules | {"bottom": 1} if last > first and cell.text and not rules["bottom"] else rules
             sheet.put_across(
                 row, first, last, cell.text, cell.rows, bold=True, text_wrap=True, align=align, valign="bottom", **look
             )
@@ -199,6 +197,7 @@ def _table(sheet: _Sheet, entry: _Listed, estimates: Sequence[Estimate]) -> None
         start += 1
 
     for row, body in enumerate(table.body, start):
+        sheet.fit(row, max((lines(cell.text, *across(cell)) for cell in body.cells if not cell.marks), default=1))
         for cell in body.cells:
             first, last = across(cell)
             look, parts = _look(cell, body, table), contents[id(cell)]
@@ -249,7 +248,7 @@ def _look(cell: Cell, row: Row, table: Table) -> dict[str, Any]:
         "text_wrap": not cell.marks,
         "bold": look.bold,
         "italic": look.italic,
-        "top": 4 if look.ruled else 0,
+        "top": int(look.ruled),
         "bottom": int(row is table.body[-1]),
     } | ({"bg_color": f"#{look.fill}"} if look.fill else {})
 
@@ -265,12 +264,18 @@ def _all_estimates(sheet: _Sheet, results: Results) -> None:
         sheet.cells.set_column(
             column, column, 34 if heading in ("measure", "note") else 20 if heading in _KEYS[:-1] else 14
         )
+    measures = {key: names.metric(key).name for key in {estimate.metric for estimate in estimates}}
     for row, estimate in enumerate(estimates, 1):
         flat = FlatEstimate.of(estimate, names)
-        values = (names.metric(estimate.metric).name, *(getattr(flat, name) for name in _ESTIMATE_COLUMNS))
+        values = (measures[estimate.metric], *(getattr(flat, name) for name in _ESTIMATE_COLUMNS))
         for column, value in enumerate(values):
-            if value is not None and value != "":
-                sheet.put(row, column, printable(value) if isinstance(value, str) else value)
+            # These are most of the workbook's cells, and are quicker without a format.
+            if isinstance(value, bool):
+                sheet.cells.write_boolean(row, column, value)
+            elif isinstance(value, float):
+                sheet.cells.write_number(row, column, value)
+            elif value:
+                sheet.put(row, column, printable(value))
         if estimate.light:
             sheet.put(row, len(values), estimate.light, bg_color=f"#{looks.FILLS[estimate.light]}")
     sheet.cells.autofilter(0, 0, len(estimates), len(headings) - 1)

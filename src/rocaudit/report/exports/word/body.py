@@ -23,7 +23,7 @@ from rocaudit.report.exports.blocks import (
 )
 from rocaudit.report.exports.word import contents, lists, markup, widths
 from rocaudit.report.exports.word.markup import border, field, shading, text, w
-from rocaudit.report.exports.word.runs import Runs
+from rocaudit.report.exports.word.runs import STRIP_WIDTH, Runs
 from rocaudit.report.exports.word.styles import CELL_PADDING, Styles
 
 _CLASS_STYLES = {
@@ -222,7 +222,8 @@ class Body:
                 )
             size = markup.size(fit.points) if fit.points < points else ""
             inner = Place(place.room, "Report Cell", place.within | {"td"}, size=size, loose=fit.loose)
-            style, above = w("tblStyle", val=self._styles["Report Table"]), {}
+            style = w("tblStyle", val=self._styles["Report Table"])
+            above: dict[int, tuple[Cell, int]] = {}
             rows = "".join(self._row(table, number, fit.widths, above, inner) for number in range(len(table.rows)))
             described = w("tblLook", val="0620", firstRow=1, noHBand=1, noVBand=1)
             described += w("tblCaption", val=" ".join(table.caption.text.split())[:255]) if table.caption else ""
@@ -281,7 +282,7 @@ class Body:
         )
         room = width - 2 * CELL_PADDING - indent
         if "picture" in cell.classes:
-            room = min(room, round(widths.STRIP_WIDTH * markup.TWIPS_PER_MM))
+            room = min(room, round(STRIP_WIDTH * markup.TWIPS_PER_MM))
         inner = replace(
             place,
             room=room,
