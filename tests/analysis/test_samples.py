@@ -197,3 +197,20 @@ def test_a_rating_in_words_is_judged_at_a_level():
 
 def test_two_files_on_the_command_line_are_shown_how_to_join(cli, tmp_path):
     assert "join = [" in cli("report", "labels.csv", "scores.csv", "--out", tmp_path / "out").err
+
+
+def test_what_a_step_may_hide_is_a_warning():
+    labels = {"image": ["1", "2", "3", "4", "5", "06"], "y": [1, 0, 0, 0, 1, 1]}
+    main = {"image": [1, 2, 3, 4, 5, 6], "who": list("aabbcd"), "s": [0.9, np.nan, 0.2, 0.5, 0.7, 0.3]}
+    data = {
+        "join": {"file": labels, "on": "image"},
+        "aggregate": {"by": "who", "score": "max", "label": "any"},
+        "exclude": {"reason": "Unsure", "column": "s", "values": [0.5]},
+    }
+    plan = {"data": data, "report": {"row_name": "image", "cluster_name": "patient"}}
+    texts = {f.code: f.text for f in rocaudit.validate(main, plan=plan, label="y", scores="s").findings}
+    assert "1 row of the main table missed a match" in texts["keys_nearly_match"]
+    assert "1 row had no match" in texts["joined_labels_unused"]
+    assert "“Unsure”" in texts["excluded_by_result"]
+    assert texts["aggregated_in_part"].startswith("In 1 patient some images lack a result")
+    assert texts["rows_excluded"] == "1 of 4 patients was excluded: 1 with no match in table."

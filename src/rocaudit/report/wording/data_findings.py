@@ -7,7 +7,7 @@ from rocaudit.report import numbers
 from rocaudit.report.wording.context import Context
 from rocaudit.report.wording.names import counted
 from rocaudit.report.wording.steps import line_names, main_sample, reason_text
-from rocaudit.text import listed
+from rocaudit.text import capitalised, listed
 
 
 def rows_excluded(context: Context) -> str:
@@ -52,8 +52,8 @@ def aggregated_in_part(context: Context) -> str:
     aggregation, lines = context.account.aggregation, line_names(context.plan)
     assert aggregation is not None
     sizes = {"a label": aggregation.partly_labelled, "a result": aggregation.partly_scored}
-    parts = [f"{what} for {context.names.counted(size)}" for what, size in sizes.items() if size]
-    return f"Some {lines.rows} lack {' and '.join(parts)}, so only the other {lines.rows} were combined there."
+    parts = [f"in {context.names.counted(size)} some {lines.rows} lack {what}" for what, size in sizes.items() if size]
+    return f"{capitalised(', and '.join(parts))}, so only the other {lines.rows} were combined there."
 
 
 def falls_between_samples(context: Context, *pairs: Estimate) -> str:
