@@ -155,3 +155,23 @@ def test_ratings_rank_by_the_stated_scale_and_not_the_alphabet():
     assert rocaudit.validate(table, plan=plan).find("auc", "rating").value == approx(roc_auc_score(Y, places))
     with pytest.raises(rocaudit.InputError, match="'C' is in the data but not in"):
         rocaudit.validate(table, plan=plan | {"credit": {"grade": "rating", "grades": scale[:-1]}})
+
+
+@pytest.mark.parametrize(
+    ("counts", "criteria", "warned"),
+    [
+        ([95, 5, 190, 1710], [], False),
+        ([95, 5, 190, 1710], [{"metric": "accuracy", "at_least": 0.8}], True),
+        ([12, 88, 190, 1710], [], True),
+    ],
+)
+def test_a_good_screen_for_a_rare_disease_is_not_warned_of_its_accuracy(counts, criteria, warned):
+    table = {"y": [1, 1, 0, 0], "p": [1, 0, 1, 0], "n": counts}
+    plan = {
+        "profile": "clinical",
+        "data": {"label": "y", "count": "n"},
+        "models": [{"prediction": "p"}],
+        "criteria": criteria,
+    }
+    codes = [finding.code for finding in rocaudit.validate(table, plan=plan).findings]
+    assert ("no_better_than_guessing" in codes) == warned

@@ -59,11 +59,19 @@ class Outline:
     def take_methods(self) -> str:
         """The sentence that names the methods of the table that was just written."""
         methods, self._methods = self._methods, {}
-        if len(methods) < 2:
-            return "".join(f"Method: {name}." for name in methods)
-        return f"Methods: {'; '.join(f'{name} for {listed(measures, 6)}' for name, measures in methods.items())}."
+        by_measures: dict[str, list[str]] = {}
+        for name, measures in methods.items():
+            by_measures.setdefault(listed(measures, 6), []).append(name)
+        if len(by_measures) < 2:
+            return "".join(f"Method: {_either(names)}." for names in by_measures.values())
+        return f"Methods: {'; '.join(f'{_either(names)} for {measures}' for measures, names in by_measures.items())}."
 
     def _next(self, entries: list[Entry], kind: str, title: str) -> Entry:
         number, title = len(entries) + 1, f"{self.endpoint}: {title}" if self.endpoint else title
         entries.append(Entry(f"{kind}-{number}", f"{kind.capitalize()} {number}", title, bool(self.endpoint)))
         return entries[-1]
+
+
+def _either(methods: list[str]) -> str:
+    """Some rules pick their method by the size of the data. estimates.csv has each row's."""
+    return " or ".join(methods)

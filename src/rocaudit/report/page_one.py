@@ -10,6 +10,7 @@ from rocaudit.model.judgement import Judgement
 from rocaudit.model.messages import Finding
 from rocaudit.model.results import Results
 from rocaudit.report.authored import excerpt
+from rocaudit.report.layout import arrange
 from rocaudit.report.lights import Lights, gathered_lights
 from rocaudit.report.summary import Summary
 
@@ -122,10 +123,12 @@ def _filled(page: PageOne, results: Results, summary: Summary, room: float, size
 
     chart = _chart(results) if height(warnings, _chart(results)) <= room else ""
     kept = warnings
-    for finding in sorted(summary.findings, key=lambda finding: finding.code in _IN_TABLES):
+    # What an annex found stays there, and the table of lights already names each red one.
+    main = [name for name, section in arrange(results).items() if not section.annex]
+    wanted = [finding for finding in summary.findings if finding.section in main and finding.code != "red_light"]
+    for finding in sorted(wanted, key=lambda finding: finding.code in _IN_TABLES):
         with_it = (*warnings, *(other for other in summary.findings if other in kept or other is finding))
-        # The table of lights already names each red one.
-        if finding.code != "red_light" and height(with_it, chart) <= room:
+        if height(with_it, chart) <= room:
             kept = with_it
     return replace(page, chart=chart, findings=kept, beside_chart=beside_chart(kept, chart))
 

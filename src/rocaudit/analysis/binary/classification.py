@@ -33,9 +33,26 @@ def analyse(study: Study, store: Store) -> None:
     if chosen := [rule.model.name for rule in rules if rule.exploratory]:
         store.warn("threshold_chosen", models=chosen)
     largest = study.sample.label.levels[prevalence > 0.5]
-    guesses = warn_of_guessing(store, store.select("accuracy"), largest)
+    accuracies = [accuracy for accuracy in store.select("accuracy") if not _screens(study, store, accuracy)]
+    guesses = warn_of_guessing(store, accuracies, largest)
     if not guesses and max(prevalence, 1 - prevalence) >= _IMBALANCED and study.plan.profile != "clinical":
         store.warn("imbalanced", baseline, largest=largest)
+
+
+def _screens(study: Study, store: Store, accuracy: Estimate) -> bool:
+    """Whether this is a clinical test that is shown to tell the classes apart, and is not judged on its accuracy.
+
+    For a rare disease, even a very good one is right less often than always answering "no".
+    """
+    plan = study.plan
+    if (
+        plan.profile != "clinical"
+        or accuracy.metric != "accuracy"
+        or any(c.metric == "accuracy" for c in plan.criteria)
+    ):
+        return False
+    rates = (store.get(metric, accuracy.model, at=accuracy.at) for metric in ("sensitivity", "specificity"))
+    return sum(rate.lower or 0 for rate in rates) > 1
 
 
 def _add_rule(study: Study, store: Store, rule: Rule) -> None:

@@ -28,8 +28,8 @@ class Row:
     estimates: Sequence[Estimate | None]
     heading: bool = False
     small: bool = False
-    # Goals to mark in this row, such as a non-inferiority margin.
-    goals: Sequence[float] = ()
+    # For each panel, the goals to mark in this row, such as a non-inferiority margin.
+    goals: Sequence[Sequence[float]] = ()
 
 
 @dataclass(frozen=True)
@@ -65,9 +65,13 @@ def forest(rows: Sequence[Row], panels: Sequence[Panel], width: float = TEXT_WID
 
     for row, label, middle in zip(rows, labels, middles, strict=True):
         write(0.2 if row.heading else 0.2 + indent, middle, label, weight="bold" if row.heading else "normal")
+    # Plots with no numbers between them need room for their outer ticks.
+    several_bare = len(panels) > 1 and not numbered
     by_metric: dict[str, Axes] = {}
     for position, (panel, title, texts) in enumerate(zip(panels, titles, columns, strict=True)):
-        axes = add_axes(figure, left + _GAP - (0 if texts else _GAP), _AXIS, plot_width, height)
+        axes = add_axes(
+            figure, left + (_GAP if texts else 0), _AXIS, plot_width - (_GAP if several_bare else 0), height
+        )
         axes.set(ylim=(0, height), yticks=[])
         # Panels of one measure share a scale, so that they can be compared.
         metric = next((e.metric for row in rows if not row.heading and (e := row.estimates[position])), "")
@@ -126,7 +130,7 @@ def _draw_panel(axes: Axes, rows: Sequence[Row], middles: list[float], position:
     # One broken line draws far quicker than one line per row.
     bars = [(x, y) for y, e, _ in drawn if e.interval for x in (*e.interval, np.nan)]
     axes.plot([x for x, _ in bars], [y for _, y in bars], color=look["color"], linewidth=1.1)
-    if goals := [(goal, y) for y, _, row in drawn for goal in row.goals]:
+    if goals := [(goal, y) for y, _, row in drawn if row.goals for goal in row.goals[position]]:
         axes.plot(*zip(*goals, strict=True), "|", color="black", markersize=11, markeredgewidth=1.6)
     for hollow in (False, True):
         if points := [(e.value, y) for y, e, row in drawn if e.value is not None and row.small == hollow]:

@@ -15,6 +15,7 @@ def across(results: Results) -> Figure:
         Row(
             row.name,
             [estimate for estimate, _ in row.cells],
+            goals=[[] if place is None else results.criteria[place].criterion.goals for _, place in row.cells],
         )
         for row in table
     ]

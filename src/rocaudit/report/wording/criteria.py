@@ -108,7 +108,7 @@ def criterion_text(judgement: Judgement, names: Names) -> CriterionText:
     notes = [notes_text((*judgement.notes, *estimate.notes), names), _dissent(criterion, judgement.dissent)]
     return CriterionText(
         subject=_subject(criterion, estimate, names),
-        basis=_basis(criterion, estimate),
+        basis=_basis(criterion, estimate, judgement.met),
         required=tuple(f"{relation}{NO_BREAK}{goal}" for relation, goal in zip(used, goals, strict=True)),
         found=numbers.p_equals(estimate.p_value, criterion.goals) if on_test else str(text),
         outcome=_outcome(judgement),
@@ -127,10 +127,11 @@ def _subject(criterion: Criterion, estimate: Estimate, names: Names) -> str:
     return f"{named} ({', '.join(labels)})" if labels else named
 
 
-def _basis(criterion: Criterion, estimate: Estimate) -> str:
+def _basis(criterion: Criterion, estimate: Estimate, met: bool | None) -> str:
     method = catalogue.method(estimate.method) if estimate.method else None
     if criterion.on == "p_value" and method:
-        return method.as_test or method.name
+        test = method.as_test or method.name
+        return f"{test}: no evidence against" if met and criterion.at_most is None else test
     if not (method and estimate.level):
         return "no interval"
     interval = f"{method.name}, {numbers.interval_name(estimate.level)}"

@@ -40,7 +40,8 @@ class Names:
     @classmethod
     def of(cls, results: "Results") -> "Names":
         plan = results.plan
-        usual_row = "borrower" if plan.profile == "credit" and not plan.fraud else "row"
+        recur = plan.data.cluster or results.rows.ids_repeat_across_periods
+        usual_row = "borrower" if plan.profile == "credit" and not (plan.fraud or recur) else "row"
         return cls(
             plan.row_names[0] or (usual_row,),
             plan.report.cluster_name or ("site" if plan.data.cluster_kind == "site" else "cluster",),
