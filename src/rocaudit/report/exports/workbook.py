@@ -185,6 +185,7 @@ def _table(sheet: _Sheet, entry: _Listed, estimates: Sequence[Estimate]) -> None
             first, last = across(cell)
             align = "center" if last > first else looks.alignment(cell, table, in_head=True)
             look = rules | {"bottom": 1} if last > first and cell.text and not rules["bottom"] else rules
+            look = look | {"indent": int(cell.column > 0 and align == "left")}
             sheet.put_across(
                 row, first, last, cell.text, cell.rows, bold=True, text_wrap=True, align=align, valign="bottom", **look
             )
@@ -246,6 +247,8 @@ def _look(cell: Cell, row: Row, table: Table) -> dict[str, Any]:
     return {
         "align": looks.alignment(cell, table, in_head=False),
         "text_wrap": not cell.marks,
+        # Words would otherwise touch the number before them.
+        "indent": int(cell.column > 0 and bool(cell.classes & looks.WORDS)),
         "bold": look.bold,
         "italic": look.italic,
         "top": int(look.ruled),
