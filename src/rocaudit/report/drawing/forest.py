@@ -18,6 +18,7 @@ from rocaudit.report.drawing.charts import REFERENCE, percent_tick
 _ROW_GAP, _GAP, _INDENT, _NARROWEST_PLOT, _AXIS = 0.3, 3.0, 2.0, 17.0, 5.5
 # Of a plot that stands alone as a chart.
 _LEAST_HEIGHT = 30.0
+_TICK_LABEL = 8.5
 
 
 @dataclass(frozen=True)
@@ -92,7 +93,17 @@ def forest(rows: Sequence[Row], panels: Sequence[Panel], width: float = TEXT_WID
             for row, words, middle in zip(rows, column, middles, strict=True):
                 if words:
                     write(left - 0.5, middle, words, ha="right", style="italic" if row.heading else "normal")
+    for axes in by_metric.values():
+        _thin_ticks(axes, plot_width)
     return figure
+
+
+def _thin_ticks(axes: Axes, width: float) -> None:
+    """Keep every other tick where their labels would touch."""
+    low, high = axes.get_xlim()
+    ticks = [tick for tick in axes.get_xticks() if low <= tick <= high]
+    if len(ticks) > 2 and width * (ticks[1] - ticks[0]) / (high - low) < _TICK_LABEL:
+        axes.set_xticks(ticks[::2])
 
 
 def _columns(rows: Sequence[Row], position: int) -> list[list[str]]:
