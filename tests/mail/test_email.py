@@ -33,7 +33,7 @@ def test_the_draft_has_the_verdict_the_figures_and_the_pdf(cli, report, server):
     text, page = (message.get_body([kind]).get_content() for kind in ("plain", "html"))
     for body in (text, page):
         assert "Criterion met." in body
-        assert f"{auc.value:.3f} ({auc.lower:.3f} to {auc.upper:.3f})" in body
+        assert f"{auc.value:.3f} ({auc.lower:.3f} to {auc.upper:.3f})" in " ".join(body.split())
     assert not re.search("<(style|script|img|link)|<b>one", page)
     assert {a.get_filename(): a.get_content() for a in message.iter_attachments()} == {
         "report.pdf": before["report.pdf"]

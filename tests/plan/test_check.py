@@ -12,6 +12,7 @@ import rocaudit
 from rocaudit import InputError
 from rocaudit.analysis.store import Store
 from rocaudit.analysis.verdict import judge_all
+from rocaudit.model import catalogue
 from rocaudit.plan import Criterion
 from rocaudit.plan.build import build_plan
 from rocaudit.plan.criteria import check_criteria
@@ -134,11 +135,16 @@ def test_no_criterion_that_could_be_judged_is_refused(name):
     home = STORED / "format-1" / name
     validation, judged = rocaudit.validate(plan=home / "plan.toml"), 0
     results, store = validation.results, Store(validation.results.plan)
+    store.section = "any"
     store.add(results.estimates)
     for estimate in validation.estimates:
         fields = ("metric", "model", "versus", "subset", "at")
         named = {field: getattr(estimate, field) for field in fields if getattr(estimate, field)}
-        for on in ("bound", "estimate", "p_value"):
+        # Whether a value or a bound can be judged at all is for the check of the plan alone to say.
+        ways = ["p_value"] if catalogue.metric(estimate.metric).test else ["p_value", "estimate"]
+        if "estimate" in ways and all(catalogue.bound_is_tested(estimate.metric, d) for d in results.plan.designs):
+            ways.append("bound")
+        for on in ways:
             plan = results.plan.model_copy(update={"criteria": (Criterion(**named, at_least=0.5, on=on),)})
             try:
                 judge_all(plan, store, at_level=None)

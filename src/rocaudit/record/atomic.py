@@ -103,7 +103,7 @@ def _replace_through(
         # If this fails too, the earlier files stay in the staging folder rather than be deleted.
         for source, destination in reversed(begun):
             if not os.path.lexists(source):
-                destination.rename(source)
+                destination.replace(source)
         shutil.rmtree(staging, ignore_errors=True)
 
 
