@@ -137,7 +137,9 @@ def test_no_criterion_that_could_be_judged_is_refused(name):
     results, store = validation.results, Store(validation.results.plan)
     store.section = "any"
     store.add(results.estimates)
-    for estimate in validation.estimates:
+    # The cells of a paired table name two models but are no difference, and no goal is set for one.
+    cells = ("both_right", "only_first_right", "only_second_right", "both_wrong")
+    for estimate in (estimate for estimate in validation.estimates if estimate.metric not in cells):
         fields = ("metric", "model", "versus", "subset", "at")
         named = {field: getattr(estimate, field) for field in fields if getattr(estimate, field)}
         # Whether a value or a bound can be judged at all is for the check of the plan alone to say.
