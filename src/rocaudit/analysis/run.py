@@ -59,7 +59,7 @@ def analyse(
     return Results(
         verdict=verdict_of(judgements),
         date=date,
-        document_id=plan.style.document_id or _document_id(plan, first.inputs),
+        document_id=plan.style.document_id or default_document_id(plan, first.inputs),
         software=software(),
         plan=plan,
         plan_sha256=plan_sha256,
@@ -89,7 +89,7 @@ def _in_plans_order(plan: Plan, endpoints: Sequence[AnalysedEndpoint]) -> tuple[
     return in_order_of_testing([placed[place] for place in sorted(placed)])
 
 
-def _document_id(plan: Plan, inputs: Mapping[str, Source]) -> str:
+def default_document_id(plan: Plan, inputs: Mapping[str, Source]) -> str:
     """Without the protocol's hash, so that running a folder's own plan again gives the same id."""
     content = as_toml(plan) + "".join(source.sha256 for source in inputs.values())
     return f"RA-{hashlib.sha256(content.encode()).hexdigest()[:10].upper()}"

@@ -93,9 +93,9 @@ def _completed_by_flags(written: Document, merged: Document, plan: Plan) -> tupl
     partial = not (written.get("endpoints") or (written.get("models") and written.get("data", {}).get("label")))
     # The default level is part of every criterion, even in a partial plan.
     stated = {"analysis": {"confidence_level": Analysis().confidence_level} | written.get("analysis", {})}
-    before = dict(_leaves(written | stated if partial else validated(written).model_dump()))
-    flagged = {key for key, _ in _leaves(merged)} - _HARMLESS
-    after = dict(_leaves(plan.model_dump()))
+    before = dict(leaves(written | stated if partial else validated(written).model_dump()))
+    flagged = {key for key, _ in leaves(merged)} - _HARMLESS
+    after = dict(leaves(plan.model_dump()))
     completed = [k for k in after if k in flagged and before.get(k) is None and (partial or k == "data.positive")]
     changed = [
         key
@@ -200,13 +200,13 @@ def _plain(value: Any) -> list[str]:
     return [str(as_text(item)).strip().removesuffix(".0") for item in _listed(value)]
 
 
-def _leaves(node: Any, key: str = "") -> Iterator[tuple[str, Any]]:
+def leaves(node: Any, key: str = "") -> Iterator[tuple[str, Any]]:
     if isinstance(node, Mapping):
         for name, child in node.items():
-            yield from _leaves(child, f"{key}.{name}".lstrip("."))
+            yield from leaves(child, f"{key}.{name}".lstrip("."))
     elif isinstance(node, list | tuple) and node and isinstance(node[0], Mapping):
         for position, child in enumerate(node, 1):
-            yield from _leaves(child, f"{key}[{position}]")
+            yield from leaves(child, f"{key}[{position}]")
     else:
         yield key, node
 

@@ -9,12 +9,12 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-_PRESENTATION = ("title", "report", "style", "statements")
+PRESENTATION = ("title", "report", "style", "statements")
 
 
 def protocol_sha256(written: Mapping[str, Any]) -> str:
     """`written` is a valid plan's document, with any flags laid over it."""
-    protocol = _canonical({key: value for key, value in written.items() if key not in _PRESENTATION})
+    protocol = _canonical({key: value for key, value in written.items() if key not in PRESENTATION})
     if "baseline" in protocol.get("credit", {}):
         # Having a baseline decides numbers, though its file's name does not.
         protocol["credit"]["baseline"] = "true"

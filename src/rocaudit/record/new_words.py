@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from rocaudit.analysis.assets import read_assets
-from rocaudit.analysis.run import _document_id
+from rocaudit.analysis.run import default_document_id
 from rocaudit.errors import InputError, quoted
 from rocaudit.model.results import Assets, Results
 from rocaudit.plan import Plan
-from rocaudit.plan.build import BuiltPlan, _leaves
-from rocaudit.plan.protocol import _PRESENTATION
+from rocaudit.plan.build import BuiltPlan, leaves
+from rocaudit.plan.protocol import PRESENTATION
 from rocaudit.plan.stored import as_toml, without_paths
 from rocaudit.plan.style import Style
 from rocaudit.record.manifest import sha256
@@ -26,12 +26,12 @@ def with_new_words(results: Results, built: BuiltPlan) -> Results:
     """The protocol's hash and the plan file's stay those of the plan under which the data were analysed."""
     _check_protocol(results, built)
     given = without_paths(built.plan)
-    plan = results.plan.model_copy(update={key: getattr(given, key) for key in _PRESENTATION})
+    plan = results.plan.model_copy(update={key: getattr(given, key) for key in PRESENTATION})
     plan_sha256 = sha256(as_toml(plan, results.protocol_sha256).encode())
     new = results.with_(
         plan=plan,
         plan_sha256=plan_sha256,
-        document_id=plan.style.document_id or _document_id(plan, results.inputs),
+        document_id=plan.style.document_id or default_document_id(plan, results.inputs),
         assets=_assets(built.plan.style, results),
     )
     check_report(new)
@@ -57,8 +57,8 @@ def _check_protocol(results: Results, built: BuiltPlan) -> None:
 
 def _protocol(plan: Plan) -> dict[str, Any]:
     """Each key that decides a number, with its value."""
-    document = plan.model_dump(mode="json", exclude=set(_PRESENTATION))
-    keys = {key: value for key, value in _leaves(document) if not _FILE_NAME.fullmatch(key)}
+    document = plan.model_dump(mode="json", exclude=set(PRESENTATION))
+    keys = {key: value for key, value in leaves(document) if not _FILE_NAME.fullmatch(key)}
     return keys | {"credit.baseline": "set" if plan.credit.baseline else None}
 
 
