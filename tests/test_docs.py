@@ -82,4 +82,6 @@ def test_the_samples_are_what_the_product_makes(cli, profile):
     sample = ROOT / "reports" / f"sample-{profile}"
     data = tomllib.loads((sample / "plan.toml").read_text(encoding="utf-8"))["data"]["file"]
     done = cli("verify", sample, "--data", ROOT / "src" / "rocaudit" / "demo" / data)
-    assert (done.status, "Proved: report.html is what" in done.err) == (0, True), f"Run `make samples`.\n{done.out}{done.err}"
+    assert (done.status, "Proved: report.html is what" in done.err) == (0, True), (
+        f"Run `make samples`.\n{done.out}{done.err}"
+    )
