@@ -9,7 +9,7 @@ from tally import LEVEL, RUNS, Intervals, command, generator, limits
 
 from rocaudit.model.estimate import Estimate
 from rocaudit.plan.credit import Credit
-from rocaudit.stats.credit import backtest, migration, stability
+from rocaudit.stats.credit import backtest, cycle, migration, stability
 from rocaudit.stats.credit.stability import Spread
 from rocaudit.stats.distributions import with_holm
 from rocaudit.stats.multiplicity import confirmed, with_holm_by_family
@@ -27,6 +27,12 @@ def main(runs=RUNS):
     ]:
         name = f"{borrowers:,} borrowers, {periods} periods" + (f", PD halved in one {fault}" if fault else "")
         _add(alarms, "pd_too_low", name, not fault, runs // 2, _pd_too_low, borrowers, periods, fault)
+    for correlation, borrowers, factor in ((0.03, 500, 1), (0.12, 500, 1), (0.12, 20_000, 1), (0.03, 20_000, 3)):
+        name = f"{borrowers:,} borrowers, 10 years, correlation {correlation}" + (", PD a third" if factor > 1 else "")
+        _add(alarms, "pd_too_low", name, factor == 1, runs // 8, _too_low_in_cycle, borrowers, correlation, factor)
+    for rows, tilt in ((30, 0), (300, 0), (1000, 0.5)):
+        name = f"10 features in 4 × {rows} rows, PSI {_true_psi(tilt):.2f} in the last"
+        _add(alarms, "features_shifted", name, not tilt, runs // 8, _features_shifted, rows, tilt)
     for name, rates, false in (
         ("rising rates", PDS, True),
         ("equal rates", np.full(10, 0.05), True),
@@ -75,6 +81,24 @@ def _pd_too_low(rng, borrowers, periods, fault):
     return any(confirmed(test, LEVEL) for test in with_holm_by_family(families))
 
 
+def _too_low_in_cycle(rng, borrowers, correlation, factor, pd=0.01, years=10):
+    states = np.sqrt(correlation) * rng.normal(size=years)
+    defaults = rng.binomial(borrowers, special.ndtr((special.ndtri(factor * pd) - states) / np.sqrt(1 - correlation)))
+    families = [[(defaults.sum(), years * borrowers)], [(count, borrowers) for count in defaults]]
+    tests = [[Estimate("", p_value=cycle.vasicek_p(*cell, pd, correlation)) for cell in cells] for cells in families]
+    return any(confirmed(test, LEVEL) for test in with_holm_by_family(tests))
+
+
+def _features_shifted(rng, rows, tilt):
+    tests = []
+    for feature in range(10):
+        baseline = _spread(rng, 2 * rows, BELL)
+        each = [_spread(rng, rows, shares) for shares in (BELL, BELL, BELL, BELL if feature else _tilted(tilt))]
+        for now in (Spread(sum(spread.masses for spread in each), 4 * rows), *each):
+            tests.append(stability.shift_test(stability.psi("feature_psi", now, baseline), now, baseline))
+    return any(stability.has_shifted(test, LEVEL, Credit().limits_of_psi("psi").amber) for test in with_holm(tests))
+
+
 def _inverted(rng, rates):
     sizes = rng.multinomial(20_000, BELL)
     tests = [test for _, test in backtest.inversions(rng.binomial(sizes, rates), sizes)]
@@ -103,7 +127,7 @@ def _shifted(rng, rows, periods, tilt):
         for family in ([pooled], each)
     ]
     adjusted = [test for tests in families for test in stability.adjusted_shifts(tests)]
-    return any(stability.has_shifted(test, LEVEL, Credit().psi_limits.amber) for test in adjusted)
+    return any(stability.has_shifted(test, LEVEL, Credit().limits_of_psi("psi").amber) for test in adjusted)
 
 
 def _crowded(rng, rows, then, now):

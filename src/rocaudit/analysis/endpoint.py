@@ -7,6 +7,7 @@ from functools import cache
 import numpy as np
 
 from rocaudit.analysis.analysis import Analysis
+from rocaudit.analysis.credit.outcomes import check_criteria_can_be_judged
 from rocaudit.analysis.findings import final_findings
 from rocaudit.analysis.kinds import analyses_of
 from rocaudit.analysis.preparation import check_absent_results, prepared, with_defaults_from_data
@@ -49,7 +50,10 @@ class AnalysedEndpoint:
     def findings(self, judgements: Sequence[Judgement]) -> Iterator[Finding]:
         """`judgements` are those of the whole plan, since its order of testing decides what may be claimed."""
         own = [judgement for judgement in judgements if judgement.estimate.endpoint == self.facts.name]
-        return (replace(found, endpoint=self.facts.name) for found in final_findings(self.store, own, bool(judgements)))
+        return (
+            replace(found, endpoint=self.facts.name)
+            for found in final_findings(self.store, own, bool(judgements), self.plan)
+        )
 
 
 def analyse_endpoint(
@@ -63,7 +67,16 @@ def analyse_endpoint(
         sample = replace(sample, design=sample.design.sampled_by(sample.label.codes == 1))
     resampling = Resampling(plan.analysis.n_resamples, plan.analysis.seed, jobs, progress.advance)
     study = Study(
-        plan, sample, dataset.account, resampling, dataset.labelled, dataset.scored, baseline, (), dataset.others
+        plan,
+        sample,
+        dataset.account,
+        resampling,
+        dataset.labelled,
+        dataset.scored,
+        baseline,
+        (),
+        dataset.others,
+        dataset.features,
     )
 
     if plan.criteria and study.design.rows * resampling.n_resamples > _LONG_WORK:
@@ -90,6 +103,7 @@ def trial_of(study: Study) -> Study:
 def _judged(study: Study, progress: Progress) -> tuple[Store, tuple[Judgement, ...]]:
     analyses = analyses_of(study)
     store = _run(study, analyses, progress)
+    check_criteria_can_be_judged(study, store)
 
     @cache
     def at_level(name: str, level: float) -> Store:
@@ -103,6 +117,8 @@ def _run(study: Study, analyses: Iterable[Analysis], progress: Progress) -> Stor
     store = Store(study.plan)
     for analysis in analyses:
         progress.stage(f"Computing: {analysis.name.replace('_', ' ')}")
-        store.section = analysis.name
+        store.section, earlier = analysis.name, len(store.estimates)
         analysis.run(study, store)
+        if red := [estimate for estimate in store.estimates[earlier:] if estimate.light == "red"]:
+            store.conclude("red_light", *red)
     return store

@@ -44,7 +44,11 @@ _MANY_CLASSES = (
     Analysis("absent_results", absent_classes.analyse, lambda study: study.labelled),
     Analysis("subgroups", class_subgroups.analyse, lambda study: study.plan.data.groups),
 )
+_NO_DEFAULTS = (Analysis("rows", rows.analyse), *credit.WITHOUT_DEFAULTS)
+_NO_OUTCOMES = (Analysis("rows", rows.analyse), *credit.WITHOUT_OUTCOMES)
 
 
 def analyses_of(study: Study) -> list[Analysis]:
+    if study.has_no_defaults or not study.has_outcomes:
+        return [each for each in (_NO_DEFAULTS if study.has_outcomes else _NO_OUTCOMES) if each.applies(study)]
     return [analysis for analysis in (_TWO_CLASSES if study.binary else _MANY_CLASSES) if analysis.applies(study)]

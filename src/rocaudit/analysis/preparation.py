@@ -54,7 +54,7 @@ def _columns(sample: Sample, plan: Plan) -> list[Floats | Ints]:
 def with_defaults_from_data(plan: Plan, dataset: Dataset) -> Plan:
     """Write into the plan what it left to the data: the positive class, and which scores are probabilities."""
     sample = dataset.sample
-    if not is_binary(plan, sample):
+    if sample.label.levels and not is_binary(plan, sample):
         _refuse_two_class_keys(plan)
     named = {"positive": plan.data.positive or sample.label.levels[1]} if is_binary(plan, sample) else {}
     samples = [each.labelled or each.sample for each in (dataset, *dataset.others.values())]
@@ -73,7 +73,7 @@ def _refuse_two_class_keys(plan: Plan) -> None:
     asked = {
         "data.positive": plan.data.positive,
         'profile = "credit"': plan.profile == "credit",
-        "[credit]": plan.credit.model_dump(exclude_defaults=True),
+        "[credit]": plan.credit.model_dump(exclude_defaults=True, exclude={"traffic_lights"}),
         "[fraud]": plan.fraud,
         "probability": any(model.probability for model in plan.models),
         **{f"analysis.{key}": True for key in settings},

@@ -1,6 +1,7 @@
 """Which rows were analysed, and what became of the rest."""
 
 from rocaudit.analysis.cautions import add_cautions
+from rocaudit.analysis.credit.outcomes import add_outcome_findings
 from rocaudit.analysis.store import Store
 from rocaudit.analysis.study import Study
 from rocaudit.model.account import account_estimates
@@ -24,15 +25,16 @@ def analyse(study: Study, store: Store) -> None:
     store.add(account_estimates(account))
 
     if study.plan.data.round_scores is not None:
-        bounds = [Estimate("auc_rounding_bound", name, value=r.tied_share / 2) for name, r in study.rankings.items()]
+        rankings = study.rankings if study.has_outcomes and not study.has_no_defaults else {}
+        bounds = [Estimate("auc_rounding_bound", name, value=r.tied_share / 2) for name, r in rankings.items()]
         store.warn("scores_rounded", *sorted(store.add(bounds), key=lambda bound: bound.value or 0)[-1:])
     add_cautions(study, store)
-    if account.excluded:
+    if account.excluded > add_outcome_findings(study, store):
         store.warn("rows_excluded")
     if account.counted_as_wrong:
         store.warn("counted_as_wrong")
-    label, fewest = min(account.analysed_by_class.items(), key=lambda item: item[1])
-    if fewest < _FEW_EVENTS and study.binary:
+    label, fewest = min(account.analysed_by_class.items(), key=lambda item: item[1], default=("", 0))
+    if fewest < _FEW_EVENTS and study.binary and not study.has_no_defaults:
         store.warn("few_events", label=label, advised=_FEW_EVENTS)
 
 

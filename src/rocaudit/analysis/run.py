@@ -12,6 +12,7 @@ import rocaudit
 from rocaudit import limits
 from rocaudit.analysis.assets import read_assets
 from rocaudit.analysis.endpoint import AnalysedEndpoint, analyse_endpoint
+from rocaudit.analysis.lights import check_limits_apply
 from rocaudit.data.baseline import read_baseline
 from rocaudit.data.dataset import read_datasets
 from rocaudit.errors import InputError
@@ -56,7 +57,7 @@ def analyse(
     findings = [finding for endpoint in endpoints for finding in endpoint.findings(judgements)]
     if built.completed_by_flags:
         findings.append(Finding("warning", "completed_by_flags", "provenance"))
-    return Results(
+    results = Results(
         verdict=verdict_of(judgements),
         date=date,
         document_id=plan.style.document_id or default_document_id(plan, first.inputs),
@@ -77,6 +78,10 @@ def analyse(
         curves=tuple(curve for endpoint in endpoints for curve in endpoint.curves()),
         assets=assets,
     )
+    # The limits of a bank's whole year also serve a report that can measure only some of it.
+    if results.has_outcomes and not results.has_no_defaults:
+        check_limits_apply(plan, results.estimates)
+    return results
 
 
 def _in_plans_order(plan: Plan, endpoints: Sequence[AnalysedEndpoint]) -> tuple[Judgement, ...]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, Literal
 
+from rocaudit.analysis.lights import light
 from rocaudit.model.curve import Curve
 from rocaudit.model.estimate import Estimate
 from rocaudit.model.index import Index
@@ -17,6 +18,7 @@ class Store(Index):
 
     def __init__(self, plan: Plan) -> None:
         super().__init__(comparator=plan.data.reference == "comparator")
+        self._plan = plan
         self._level = plan.analysis.confidence_level
         self.curves: list[Curve] = []
         self.findings: list[Finding] = []
@@ -25,11 +27,14 @@ class Store(Index):
         self.sections: dict[Key, str] = {}
 
     def add(self, estimates: Estimate | Iterable[Estimate], **tags: Any) -> list[Estimate]:
-        """Keep estimates, marked with the model, subset and so on that they are of."""
+        """Keep estimates, marked with the model, subset and so on that they are of, and with their lights."""
         kept = [
             estimate.with_(metric=self.reported_as(estimate.metric), level=self._level, **tags)
             for estimate in ([estimates] if isinstance(estimates, Estimate) else estimates)
         ]
+        if self._plan.credit.traffic_lights:
+            # An estimate that was derived from a stored one must not keep that one's light.
+            kept = [each.with_(light=light(each, self._plan)) for each in kept]
         for estimate in kept:
             self._keep(estimate)
             self.sections[estimate.key] = self.section

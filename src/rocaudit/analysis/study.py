@@ -8,6 +8,7 @@ import numpy as np
 
 from rocaudit.array_types import Bools, Floats, Ints
 from rocaudit.data.baseline import Baseline
+from rocaudit.data.features import FeatureRows
 from rocaudit.data.sample import NO_RESULT, Dataset, Factor, Sample
 from rocaudit.model.estimate import Estimate
 from rocaudit.model.keys import LEAST_COST, YOUDEN, At, Subset, at, level
@@ -74,6 +75,7 @@ class Study:
     subset: Subset = ()
     # With `data.sample`, each sample but the main one.
     other_samples: Mapping[str, Dataset] = field(default_factory=dict)
+    features: FeatureRows | None = None
 
     @property
     def design(self) -> Design:
@@ -86,6 +88,16 @@ class Study:
     @property
     def binary(self) -> bool:
         return is_binary(self.plan, self.sample)
+
+    @property
+    def has_outcomes(self) -> bool:
+        return bool(self.sample.label.levels)
+
+    @property
+    def has_no_defaults(self) -> bool:
+        """Whether the whole portfolio has outcomes, and none is a default."""
+        positives = self.binary and self.account.analysed_by_class[self.sample.label.levels[1]]
+        return self.binary and self.plan.is_about_defaults and not positives
 
     @cached_property
     def positive(self) -> Bools:

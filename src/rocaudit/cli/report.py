@@ -32,6 +32,13 @@ def report(
     prediction: Annotated[list[str] | None, _column("A model's hard labels. Repeatable.")] = None,
     class_score: Annotated[list[str] | None, typer.Option(metavar="CLASS=COL", help="One per class.")] = None,
     group: Annotated[list[str] | None, _column("Subgroups to report. Repeatable.")] = None,
+    period: Annotated[str | None, _column("Dates or periods, for results over time.")] = None,
+    period_unit: Annotated[str | None, typer.Option(metavar="month|quarter|year", help="To group dates by.")] = None,
+    baseline: Annotated[
+        str | None, typer.Option(metavar="FILE", help="The table to measure stability against.")
+    ] = None,
+    grade: Annotated[str | None, _column("Rating grades.")] = None,
+    feature: Annotated[list[str] | None, _column("A model's input, for its stability. Repeatable.")] = None,
     cluster: Annotated[str | None, _column("What correlated rows share, such as the patient.")] = None,
     cluster_kind: Annotated[
         str | None, typer.Option(metavar="subject|site", help="What the clusters are. [default: subject]")
@@ -70,6 +77,11 @@ def report(
         "threshold": threshold,
         "groups": group,
         "id": id_column,
+        "period": period,
+        "period_unit": period_unit,
+        "baseline": baseline,
+        "grade": grade,
+        "features": feature,
         "cluster": cluster,
         "cluster_kind": cluster_kind,
         "count": count,

@@ -8,6 +8,7 @@ import numpy as np
 from rocaudit.array_types import Bools, Floats
 from rocaudit.data.classes import one_class_only
 from rocaudit.data.factors import as_factor, grade_factor, text_factor
+from rocaudit.data.features import FeatureRows, read_features
 from rocaudit.data.groups import Groups
 from rocaudit.data.labels import EQUIVOCAL, Labels
 from rocaudit.data.periods import period_factor
@@ -49,7 +50,7 @@ def analysed_rows(eligible: Eligible, plan: Plan, earlier: Sequence[Exclusion], 
         cluster=read_clusters(table, data.cluster, present) if data.cluster else None,
         sites=data.cluster_kind == "site",
     )
-    worst_case = data.missing == "worst_case"
+    worst_case = data.missing == "worst_case" and bool(labels.label.levels)
     if worst_case and labels.multiclass:
         raise InputError(
             'missing = "worst_case" needs two classes, since among more there is no one worst result.',
@@ -82,7 +83,7 @@ def analysed_rows(eligible: Eligible, plan: Plan, earlier: Sequence[Exclusion], 
         exclude("equivocal", equivocal)
         exclude("no_result", lacking)
     analysed_by_class = dict.fromkeys(labels.label.levels, 0) | by_class(labels.label, design, remaining)
-    if needs_enough:
+    if needs_enough and (labels.label.levels or not remaining.any()):
         _check_enough(analysed_by_class, exclusions, plan)
 
     groups = Groups(table, data, remaining, design.count)
@@ -104,14 +105,16 @@ def analysed_rows(eligible: Eligible, plan: Plan, earlier: Sequence[Exclusion], 
     scored = None
     if measures_stability(plan) and (lacking.any() or exclusions):
         scored = _scored_rows(table, plan, everything, groups, counted, labelled, remaining & ~lacking)
+    features = _feature_rows(table, plan, everything, counted, labelled, remaining) if plan.credit.features else None
     if not lacking.any():
-        return Dataset(with_label, table.source, account, scored=scored)
+        return Dataset(with_label, table.source, account, scored=scored, features=features)
     sample = _counted_as_wrong(with_label, plan) if worst_case else everything.take(remaining)
-    return Dataset(sample, table.source, account, with_label, scored)
+    return Dataset(sample, table.source, account, with_label, scored, features=features)
 
 
 def measures_stability(plan: Plan) -> bool:
-    return bool(plan.credit.baseline or plan.credit.grade or plan.data.period)
+    has_cutoff = plan.is_about_lending and any(model.threshold or model.prediction for model in plan.models)
+    return bool(has_cutoff or plan.credit.baseline or plan.credit.grade or plan.data.period)
 
 
 def _absent_results(table: Table, plan: Plan, labels: Labels) -> tuple[Bools, Bools]:
@@ -171,10 +174,7 @@ def _scored_rows(
 ) -> Sample | None:
     """`Dataset.scored`. Only stability reads the rows without a label, so their faulty cells count as absent."""
     data, credit = plan.data, plan.credit
-    rows = ~table.categories[credit.grade].rows_with("") if credit.grade else np.zeros(table.rows, np.bool_)
-    for column in score_columns(plan):
-        rows |= ~np.isnan(everything.scores[column])
-    rows &= counted
+    rows = counted & _has_result(table, plan, everything)
     has_stand_ins = data.missing == "worst_case" and (labelled & ~complete).any()
     if not rows.any() or (np.array_equal(rows, complete) and not has_stand_ins):
         return None
@@ -192,6 +192,32 @@ def _scored_rows(
         for column, values in everything.numbers.items()
     }
     return replace(everything, scores=scores, factors=factors, numbers=numbers).take(rows)
+
+
+def _has_result(table: Table, plan: Plan, everything: Sample) -> Bools:
+    """The rows with a grade, a score or a call."""
+    grade = plan.credit.grade
+    rows = ~table.categories[grade].rows_with("") if grade else np.zeros(table.rows, np.bool_)
+    for column in score_columns(plan):
+        rows |= ~np.isnan(everything.scores[column])
+    for codes in everything.predictions.values():
+        rows |= codes != NO_RESULT
+    return rows
+
+
+def _feature_rows(
+    table: Table, plan: Plan, everything: Sample, counted: Bools, labelled: Bools, analysed: Bools
+) -> FeatureRows:
+    data, rows = plan.data, counted & _has_result(table, plan, everything)
+    period = (
+        period_factor(table, data, data.period, rows & labelled, optional=rows & ~labelled) if data.period else None
+    )
+    return FeatureRows(
+        read_features(table, plan.credit.features, rows),
+        everything.design.take(rows),
+        np.where(analysed, everything.label.codes, NO_RESULT)[rows],
+        period and period.take(rows),
+    )
 
 
 def _places_on_scale(grades: Factor, scale: tuple[str, ...]) -> Floats:
@@ -226,7 +252,10 @@ def _check_enough(by_class: dict[str, int], exclusions: list[Exclusion], plan: P
             f"No rows are left to analyse: all were excluded, {reasons}.",
             "Check that the plan names the right columns, and that they are filled in.",
         )
-    if len(seen) == 1 and not all(model.prediction for model in plan.models):
+    # No defaults at all is a result, but not if those that there were have been excluded for lack of a score.
+    lost = any(item.by_class.get([*by_class][-1]) for item in exclusions if item.reason != "rule")
+    has_no_defaults = plan.is_about_defaults and seen == [*by_class][:1] and not lost
+    if len(seen) == 1 and not has_no_defaults and not all(model.prediction for model in plan.models):
         among = " in the rows that are not excluded" if exclusions else ""
         raise one_class_only(f"The column {quoted([plan.data.label])}", seen[0], among)
 

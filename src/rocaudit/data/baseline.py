@@ -6,6 +6,7 @@ import numpy as np
 
 from rocaudit.array_types import Floats
 from rocaudit.data.factors import grade_factor
+from rocaudit.data.features import Feature, read_features
 from rocaudit.data.labels import read_calls
 from rocaudit.data.request import Request, named, score_columns, score_levels
 from rocaudit.data.rounding import rounded
@@ -21,7 +22,7 @@ from rocaudit.stats.design import Design
 
 @dataclass(frozen=True, eq=False)
 class Baseline:
-    """Whichever of the plan's grade and score columns the table has. A missing score is NaN.
+    """Whichever of the plan's grade, score and feature columns the table has. A missing score is NaN.
 
     The grade's levels are the baseline's own, so match them to a sample's by name.
     """
@@ -30,6 +31,7 @@ class Baseline:
     design: Design
     grade: Factor | None
     scores: dict[str, Floats]
+    features: dict[str, Feature]
 
 
 def read_baseline(source: object, plan: Plan) -> Baseline:
@@ -43,7 +45,7 @@ def read_baseline(source: object, plan: Plan) -> Baseline:
 def _baseline(source: object, plan: Plan) -> Baseline:
     data, grade = plan.data, plan.credit.grade
     request = Request(
-        categories=named(grade, *plan.confidences.values()),
+        categories=named(grade, *plan.confidences.values(), *plan.credit.features),
         scores=score_columns(plan),
         levels=score_levels(plan),
         numbers=named(data.count, data.weight),
@@ -52,12 +54,14 @@ def _baseline(source: object, plan: Plan) -> Baseline:
         encoding=data.encoding,
         decimal=data.decimal,
     )
-    wanted = named(grade, *request.scores)
+    wanted = named(grade, *request.scores, *plan.credit.features)
     if not wanted:
-        raise InputError("The plan has no grade or score to compare.", "Name credit.grade, or remove credit.baseline.")
+        raise InputError(
+            "The plan has no grade, score or feature to compare.", "Name credit.grade, or remove credit.baseline."
+        )
     table = read_table(source, request)
     scores = [column for column in request.scores if column in table.numbers]
-    if not scores and grade not in table.categories:
+    if not table.columns & {*wanted}:
         raise InputError(f"There is none of the columns {quoted(wanted)}.", "Name them as in the main table.")
 
     counts = read_counts(table, data.count if data.count in table.numbers else None)
@@ -77,4 +81,5 @@ def _baseline(source: object, plan: Plan) -> Baseline:
         Design(table.rows, count=counts, weight=weights).take(kept),
         grade_factor(table, grade, kept, kept).take(kept) if grade in table.categories else None,
         {column: score[kept] for column, score in values.items()},
+        read_features(table, plan.credit.features, kept),
     )

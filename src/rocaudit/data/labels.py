@@ -75,6 +75,9 @@ class _Column:
 def read_labels(table: Table, plan: Plan, present: Bools | None) -> Labels:
     """`present` marks the rows that count; None is all."""
     data = plan.data
+    without_outcomes = Labels(Factor((), np.zeros(table.rows, np.int32)), {}, False, ())
+    if not data.label:
+        return without_outcomes
     planned = _planned_classes(plan)
     # A class that the plan names is a class even if it is called NA.
     missing = MISSING - set(map(class_key, planned.values())) - {class_key(data.positive or "?")}
@@ -86,6 +89,8 @@ def read_labels(table: Table, plan: Plan, present: Bools | None) -> Labels:
     label = _column(table, data.label, present, missing, unknown, apart)
     predictions = [_column(table, name, present, missing, equivocal, apart) for name in prediction_columns(plan)]
     if not label.spelled:
+        if plan.can_monitor and not data.aggregate:
+            return without_outcomes
         raise InputError(f"The column {quoted([data.label])} holds no labels.", "Check that it is the right column.")
 
     only_predictions = all(model.prediction for model in plan.models)
@@ -278,7 +283,19 @@ def _two_classes(label: _Column, predictions: list[_Column], plan: Plan) -> dict
                 return pair
         if positive is not None and not rules.named_class(positive, classes):
             return classes | {class_key(positive): positive}
+    if plan.is_about_defaults and (default := _absent_default(key, positive)):
+        return classes | {class_key(default): default}
     raise rules.one_class_only(f"The column {quoted([label.name])}", name)
+
+
+def _absent_default(key: str, positive: str | None) -> str | None:
+    """What a default would be called, if the only label is surely that of no default."""
+    if rules.MEANS_POSITIVE.get(key) or key in ("d", "bad", "default", "defaulted"):
+        return None
+    if key in rules.PARTNER:
+        return rules.PARTNER[key] if positive is None or rules.MEANS_POSITIVE.get(class_key(positive)) else None
+    # A code such as 1 beside labels in words is a slip of the plan.
+    return positive if positive and class_key(positive) not in (key, *rules.PARTNER) else None
 
 
 def _in_order(classes: dict[str, str], plan: Plan) -> dict[str, str]:

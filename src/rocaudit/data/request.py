@@ -117,12 +117,12 @@ def request_for(plan: "Plan") -> Request:
     limited = [rule.column for rule in data.exclude if rule.has_limits]
     outputs = named(*score_columns(plan), *prediction_columns(plan), credit.pd, plan.rating_as_score)
     return Request(
-        categories=named(data.label, *prediction_columns(plan), *text_groups, *divisions, *steps),
+        categories=named(data.label, *prediction_columns(plan), *text_groups, *divisions, *steps, *credit.features),
         identifiers=named(data.id),
         numbers=named(data.count, data.weight, *data.breaks, *amount_columns(plan), credit.pd, *limited),
         scores=score_columns(plan),
         levels=score_levels(plan),
-        judged=tuple((data.label, output) for output in outputs),
+        judged=tuple((data.label, output) for output in outputs if data.label),
         seek_subjects=data.cluster is None and data.aggregate is None,
         equivocal=data.equivocal,
         sheet=data.sheet,
@@ -156,7 +156,7 @@ def role_count(plan: "Plan", column: str) -> int:
         *(r.column for r in data.exclude),
     )
     roles = (data.label, *units, *data.groups, credit.grade, credit.end_grade, credit.pd, *amount_columns(plan))
-    return (*roles, *score_columns(plan), *prediction_columns(plan)).count(column)
+    return (*roles, *credit.features, *score_columns(plan), *prediction_columns(plan)).count(column)
 
 
 def score_columns(plan: "Plan") -> tuple[str, ...]:

@@ -1,10 +1,14 @@
 """Checked data, ready to analyse."""
 
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 from rocaudit.array_types import Bools, Floats, Ints
 from rocaudit.model.provenance import RowAccount, Source
 from rocaudit.stats.design import Design
+
+if TYPE_CHECKING:
+    from rocaudit.data.features import FeatureRows
 
 NO_RESULT = -1
 # The periods' key in `Sample.factors`. A plan strips names, so no column can be called this.
@@ -30,7 +34,8 @@ class Factor:
 class Sample:
     """Rows of data. The dictionaries are keyed by column name as the plan spells it.
 
-    With two classes, `label.levels` is (negative, positive). Predictions are codes of
+    With two classes, `label.levels` is (negative, positive), and without outcomes it is empty.
+    Predictions are codes of
     `label.levels`. Scores keep single precision if they came in it, so that a threshold is
     compared at the precision of the data.
     """
@@ -73,3 +78,4 @@ class Dataset:
     joined: dict[str, Source] = field(default_factory=dict)
     # With `data.sample`, each sample but the main one, by name. These have labels and outputs, and no groups.
     others: dict[str, "Dataset"] = field(default_factory=dict)
+    features: "FeatureRows | None" = None

@@ -69,7 +69,15 @@ class Results(BaseModel):
 
     @property
     def binary(self) -> bool:
-        return self.plan.data.positive is not None
+        return self.plan.data.positive is not None and self.has_outcomes
+
+    @property
+    def has_outcomes(self) -> bool:
+        return bool(self.classes)
+
+    @property
+    def has_no_defaults(self) -> bool:
+        return any(finding.code == "no_defaults" for finding in self.findings)
 
     def curve(self, kind: Kind, model: str = "", subset: Subset = ()) -> Curve | None:
         return next((c for c in self.curves if (c.kind, c.model, c.subset) == (kind, model, subset)), None)

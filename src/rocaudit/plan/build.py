@@ -11,6 +11,7 @@ from pydantic_core import ErrorDetails
 
 from rocaudit.errors import InputError, quoted, suggest
 from rocaudit.plan.base import as_text
+from rocaudit.plan.credit import Credit
 from rocaudit.plan.criteria import check_criteria
 from rocaudit.plan.endpoints import check_endpoints, endpoint_plans, naming_endpoint
 from rocaudit.plan.protocol import protocol_sha256
@@ -36,6 +37,11 @@ class Flags(TypedDict, total=False):
     threshold: float | Sequence[float] | None
     groups: str | Sequence[str] | None
     id: str | None
+    period: str | None
+    period_unit: str | None
+    baseline: str | Path | None
+    grade: str | None
+    features: str | Sequence[str] | None
     cluster: str | None
     cluster_kind: str | None
     count: str | None
@@ -65,7 +71,10 @@ PATH_KEYS = (
     ("style", "templates"),
     ("style", "word_template"),
 )
-_NO_LABEL = "No label column is named. Give --label, or label under [data] in the plan."
+_NO_LABEL = (
+    "No label column is named. Give --label, or label under [data] in the plan. "
+    "To report only the stability of scores, give --baseline or --period."
+)
 _NO_MODEL = "No model is named. Give --score, --prediction or --class-score, or [[models]] in the plan."
 
 
@@ -117,8 +126,9 @@ def validated(document: Document) -> Plan:
         # A misspelt key also makes the intended one missing; the misspelling is the cause.
         first = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
         raise InputError(_explain(first)) from None
-    if not (plan.endpoints or (plan.data.label and plan.models)):
-        raise InputError(_NO_MODEL if plan.data.label else _NO_LABEL)
+    if not (plan.endpoints or plan.can_monitor or (plan.data.label and plan.models)):
+        lacks_model = not plan.models and (plan.data.label or plan.credit.baseline or plan.data.period)
+        raise InputError(_NO_MODEL if lacks_model else _NO_LABEL)
     return plan
 
 
@@ -165,6 +175,8 @@ def _with_flags(written: Document, flags: Flags) -> Document:
             merged.setdefault("data", {})[name] = value
         elif name in Analysis.model_fields:
             merged.setdefault("analysis", {})[name] = value
+        elif name in Credit.model_fields:
+            merged.setdefault("credit", {})[name] = str(value) if isinstance(value, Path) else value
 
     named = [{"score": column} for column in _listed(given.get("scores", ()))]
     named += [{"prediction": column} for column in _listed(given.get("predictions", ()))]

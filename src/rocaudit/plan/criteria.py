@@ -74,6 +74,7 @@ def _check_subset(criterion: Criterion, key: str, plan: Plan) -> None:
         *filter(None, (plan.data.period, plan.data.sample, plan.credit.grade)),
         "class",
         "grade",
+        "feature",
         "period",
     ]
     if "=" in subset and not any(subset.startswith(column) for column in columns):

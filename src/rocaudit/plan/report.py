@@ -21,7 +21,8 @@ SECTIONS = (
         "comparison",
         "calibration",
     ),
-    *("decision_curve", "gains", "alerts", "backtest", "development", "stability", "concentration", "migration"),
+    *("decision_curve", "gains", "alerts", "backtest", "development", "cutoffs", "stability", "features"),
+    *("concentration", "migration"),
     *("trends", "absent_results", "subgroups", "operating_points", "conclusion", "limitations", "sign_off"),
     *("methods", "checklist", "provenance"),
 )

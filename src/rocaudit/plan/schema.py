@@ -32,7 +32,7 @@ class Data(Proposed):
     main_sample: Name | None = None
     sample_order: OneOrMore[Name] = ()
 
-    # Empty only where each endpoint has its own.
+    # Empty where each endpoint has its own, or where only stability is measured.
     label: Name | Literal[""] = ""
     positive: Name | None = None
     classes: tuple[Name, ...] = ()
@@ -317,6 +317,8 @@ class Plan(Table):
     def _scores_can_be_aggregated(self) -> Self:
         if self.data.aggregate is None:
             return self
+        if self.credit.features or not (self.data.label or self.endpoints):
+            raise ValueError("data.aggregate needs a label, and cannot combine credit.features. Aggregate beforehand")
         rule = self.data.aggregate.score
         scored = [m for m in self.models if not m.prediction and (m.score or "") != self.rating_as_score]
         if rule is None and scored:
@@ -337,6 +339,22 @@ class Plan(Table):
         if self.data.aggregate and report.cluster_name and not self.data.cluster:
             return report.cluster_name, report.row_name
         return report.row_name or (("subject",) if self.data.aggregate else ()), ()
+
+    @property
+    def is_about_lending(self) -> bool:
+        return self.profile == "credit" and self.fraud is None
+
+    @property
+    def is_about_defaults(self) -> bool:
+        credit = self.credit
+        named = credit.grade or credit.pd or credit.exposure or credit.asset_correlation is not None
+        return bool(named) or self.is_about_lending
+
+    @property
+    def can_monitor(self) -> bool:
+        """Whether there is stability to report where there are no outcomes."""
+        has_scores = bool(self.models) and all(model.score and not model.confidence_in for model in self.models)
+        return has_scores and bool(self.credit.baseline or self.data.period)
 
     @property
     def rating_as_score(self) -> str | None:

@@ -34,6 +34,8 @@ class Cell:
     methods: tuple[tuple[str, str], ...] = ()
     # The place of the criterion whose outcome it states.
     criterion: int | None = None
+    # The colour of its value by the plan's limits, which is printed after it as a word.
+    light: str = ""
 
     def styled(self, style: str) -> "Cell":
         return replace(self, style=f"{self.style} {style}".strip())
@@ -41,6 +43,10 @@ class Cell:
     def set_right(self) -> "Cell":
         """For text in a column of numbers."""
         return replace(self, style="")
+
+    def unlit(self) -> "Cell":
+        """For a table that gives the light elsewhere."""
+        return replace(self, light="")
 
     def unnoted(self) -> "Cell":
         """For a row in which another cell shows the same estimate's notes."""
@@ -59,7 +65,7 @@ class Cells:
         self._places = {id(estimate): place for place, estimate in enumerate(results.estimates)}
         self._criteria = results.criteria
         self._names = names
-        limits = results.plan.credit.traffic_lights
+        self._limits = limits = results.plan.credit.traffic_lights
         self._p_limits = [0.05, *(limits.p_value.model_dump().values() if limits and limits.p_value else ())]
 
     def cell(self, content: Cell | Estimate | str | None) -> Cell:
@@ -70,7 +76,7 @@ class Cells:
         """The value, and its interval in brackets, beneath it if `stacked`."""
         if estimate is None or estimate.interval is None:
             return self.value(estimate)
-        text = numbers.shown(estimate)
+        text = numbers.shown(estimate, self._limits_of(estimate), "estimate" if estimate.light else "bound")
         lines = (text.point, text.brackets) if stacked else (str(text),)
         return self._cell(estimate, lines, "value", "lower", "upper").styled("estimate")
 
@@ -99,6 +105,7 @@ class Cells:
     def value(self, estimate: Estimate | None, goals: Sequence[float] = ()) -> Cell:
         if estimate is None:
             return Cell()
+        goals = self._limits_of(estimate) or goals
         return self._cell(estimate, [numbers.shown(estimate, goals, "estimate").point], "value")
 
     def interval(self, estimate: Estimate | None) -> Cell:
@@ -128,6 +135,10 @@ class Cells:
         return self._cell(estimate, [_FORMATS[name](getattr(estimate, name))], name).unnoted()
 
     def light(self, estimate: Estimate | None) -> Cell:
+        """The light of a p-value. That of a value stands in the value's own cell."""
+        return Cell() if estimate and self._limits_of(estimate) else self.any_light(estimate)
+
+    def any_light(self, estimate: Estimate | None) -> Cell:
         if estimate is None or estimate.light is None:
             return Cell()
         return Cell((estimate.light.capitalize(),), style=f"light {estimate.light}")
@@ -142,7 +153,14 @@ class Cells:
             return Cell(notes=notes)
         by_method = estimate.method and {"lower", "p_value", "p_adjusted"} & set(fields)
         methods = ((estimate.metric, estimate.method),) if by_method else ()
-        return Cell(tuple(lines), _marks(self._places[id(estimate)], estimate, fields), notes, methods=methods)
+        light = estimate.light if "value" in fields and self._limits_of(estimate) else None
+        marks = _marks(self._places[id(estimate)], estimate, fields)
+        return Cell(tuple(lines), marks, notes, methods=methods, light=light or "")
+
+    def _limits_of(self, estimate: Estimate) -> list[float]:
+        """Those on its value, if they gave it a light."""
+        own = self._limits.on_value(estimate) if self._limits and estimate.light else None
+        return own.ends if own else []
 
     def _texts(self, notes: Iterable[Note]) -> tuple[str, ...]:
         return tuple(note_text(note, self._names) for note in notes)

@@ -68,6 +68,8 @@ def result_filters(results: Results, whole: Results) -> dict[str, Filter]:
         "p": cells.p,
         "field": cells.field,
         "light": cells.light,
+        "any_light": cells.any_light,
+        "unlit": Cell.unlit,
         "styled": Cell.styled,
         "unnoted": Cell.unnoted,
         "unnamed": lambda estimate: replace(cells.estimate(estimate), methods=()),

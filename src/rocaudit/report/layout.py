@@ -29,6 +29,8 @@ _TITLES = {
     "backtest": "Back-test of the PDs",
     "development": "Ranking against development",
     "stability": "Population stability",
+    "cutoffs": "Cut-offs and score bands",
+    "features": "Features",
     "concentration": "Concentration",
     "migration": "Migration",
     "trends": "Results by period",
@@ -47,14 +49,17 @@ _TITLES = {
 _LEADING = {
     "general": (
         *("discrimination", "classification", "multiclass", "comparison", "calibration", "decision_curve"),
-        *("backtest", "trends", "stability", "subgroups"),
+        *("backtest", "trends", "stability", "features", "subgroups"),
     ),
     "clinical": (
         *("classification", "multiclass", "absent_results", "discrimination", "comparison", "subgroups"),
-        *("calibration", "decision_curve", "trends"),
+        *("calibration", "decision_curve", "trends", "features"),
     ),
-    "credit": ("backtest", "development", "discrimination", "comparison", "trends", "stability", "migration"),
-    "fraud": ("alerts", "gains", "discrimination", "comparison", "trends", "stability"),
+    "credit": (
+        *("backtest", "development", "discrimination", "cutoffs", "comparison"),
+        *("trends", "stability", "features", "migration"),
+    ),
+    "fraud": ("alerts", "gains", "discrimination", "comparison", "trends", "stability", "features"),
 }
 _OPENING, _CLOSING = ("scope", "rows"), ("conclusion", "limitations", "sign_off")
 _END_MATTER = ("methods", "checklist", "provenance")
@@ -110,6 +115,8 @@ def check_report(results: Results) -> None:
             f"report.text has commentary for {quoted([name])}, a section that this analysis does not have.",
             f"Move the text. {suggest(name, _available(results))}",
         )
+    if not results.has_outcomes:
+        return
     used = {name_given_to(label, report.class_names) for label in classes}
     for label in (label for label, name in report.class_names.items() if name not in used):
         raise InputError(f"report.class_names names {quoted([label])}, which is not a class.", suggest(label, classes))
@@ -123,6 +130,7 @@ def is_risk_model(plan: Plan, name: str) -> bool:
 
 def _carried(results: Results) -> dict[str, str]:
     carried = {judgement.section: "a criterion" for judgement in results.criteria}
+    carried |= {finding.section: "a red light" for finding in results.findings if finding.code == "red_light"}
     return carried | {finding.section: "a warning" for finding in results.findings if finding.kind == "warning"}
 
 
@@ -136,7 +144,7 @@ def _available(results: Results) -> list[str]:
     )
     if not (authored or plan.profile == "credit"):
         present.remove("conclusion")
-    if plan.profile != "clinical":
+    if plan.profile != "clinical" or not results.has_outcomes:
         present.remove("checklist")
     return [name for name in SECTIONS if name in present]
 
@@ -146,6 +154,10 @@ def _usual_main(results: Results) -> list[str]:
     leading = list(_LEADING["fraud" if plan.fraud else plan.profile])
     if not any(is_risk_model(plan, model.name) for model in plan.models):
         leading = [name for name in leading if name not in ("calibration", "decision_curve")]
+    if not results.index.select("approval_rate"):
+        leading = [name for name in leading if name != "cutoffs"]
+    if not results.has_outcomes:
+        leading = ["stability", "trends", "features", *leading, "concentration"]
     judged = [judgement.section for judgement in results.criteria]
     return list(dict.fromkeys((*_OPENING, "endpoints", "samples", *leading, *judged, *_CLOSING)))
 

@@ -5,8 +5,11 @@ from dataclasses import dataclass
 
 from rocaudit.model.estimate import Estimate
 from rocaudit.model.results import Results
+from rocaudit.report.wording.features import features_with_periods
 from rocaudit.report.wording.names import Names
 from rocaudit.text import listed
+
+_MOST_RED = 16
 
 
 @dataclass(frozen=True)
@@ -19,29 +22,37 @@ class Lights:
     # Whether they are lights of p-values.
     of_test: bool
     all_green: bool
+    # The limits on its value, to which it is printed with enough digits.
+    limits: list[float]
 
 
 def gathered_lights(results: Results) -> list[Lights]:
     names, by_measure = Names.of(results), defaultdict(list)
+    limits = results.plan.credit.traffic_lights
     for estimate in results.estimates:
         if estimate.light:
-            by_measure[estimate.endpoint, estimate.key._replace(subset=())].append(estimate)
+            by_measure[estimate.endpoint, estimate.key._replace(subset=()), _test_name(estimate)].append(estimate)
     return [
         Lights(
-            ": ".join(filter(None, (endpoint, names.subject(key)))),
+            ": ".join(filter(None, (endpoint, names.subject(key)))) + test,
             next((estimate for estimate in estimates if not estimate.subset), None),
             _in_words([estimate for estimate in estimates if estimate.subset], names),
-            key.metric not in ("psi", "score_psi"),
+            not (limits and limits.on_value(estimates[0])),
             all(estimate.light == "green" for estimate in estimates),
+            own.ends if limits and (own := limits.on_value(estimates[0])) else [],
         )
-        for (endpoint, key), estimates in by_measure.items()
+        for (endpoint, key, test), estimates in by_measure.items()
     ]
 
 
+def _test_name(estimate: Estimate) -> str:
+    return {"vasicek": ", with correlation", "normal": ", normal test"}.get(estimate.method, "")
+
+
 def _in_words(parts: list[Estimate], names: Names) -> str:
-    """Every red light is named."""
+    """Red lights are named as far as the page allows. Their sections name them all."""
     red, amber = ([part for part in parts if part.light == colour] for colour in ("red", "amber"))
-    words = [f"Red: {_places(red, names, len(red))}."] if red else []
+    words = [f"Red: {_places(red, names, _MOST_RED)}."] if red else []
     words += [f"Amber: {_places(amber, names, 4)}."] if amber else []
     green = len(parts) - len(red) - len(amber)
     return " ".join([*words, f"{green} green."] if green else words)
@@ -49,6 +60,8 @@ def _in_words(parts: list[Estimate], names: Names) -> str:
 
 def _places(estimates: list[Estimate], names: Names, most: int) -> str:
     """As in "grade B, C; quarter 2025-Q4"."""
+    if estimates[0].metric == "feature_psi":
+        return listed(features_with_periods(estimates, 2), most)
     by_column = defaultdict(list)
     for estimate in estimates[:most]:
         *outer, (column, name) = estimate.subset

@@ -12,6 +12,7 @@ from rocaudit.model.results import Results
 from rocaudit.report.authored import excerpt
 from rocaudit.report.layout import arrange
 from rocaudit.report.lights import Lights, gathered_lights
+from rocaudit.report.main_results import chart_of_stability
 from rocaudit.report.summary import Summary
 
 # Heights are in millimetres, and were measured on the typeset page.
@@ -19,6 +20,8 @@ _PAGE, _FIXED, _LINE, _HEADING, _TABLE, _TABLE_LINE = 249.0, 20.0, 5.0, 7.5, 13.
 _CHARTS = {
     "discrimination.roc": 77,
     "discrimination.precision_recall": 73,
+    "stability.first": 66,
+    "trends.all_drift": 70,
     "backtest.grades": 70,
     "classification.rates": 62,
 }
@@ -145,6 +148,10 @@ def _height(findings: Sequence[Finding], line: float, per_line: int) -> float:
 
 def _chart(results: Results) -> str:
     plan = results.plan
+    if not results.has_outcomes or (
+        results.has_no_defaults and not (plan.credit.grade and results.index.find("mean_pd"))
+    ):
+        return chart_of_stability(results)
     if plan.credit.grade and results.index.find("mean_pd") and results.index.get("default_rate").value is not None:
         return "backtest.grades"
     if not results.curve("roc", plan.models[0].name):

@@ -45,6 +45,11 @@ class Summary:
     findings: list[Finding]
     warnings: list[Finding]
 
+    @property
+    def measures_title(self) -> str:
+        levels = [estimate.level for row in self.measures for estimate in row.estimates if estimate and estimate.level]
+        return f"Main results, with {numbers.interval_name(levels[0])}s" if levels else "Main results"
+
 
 def summarise(results: Results) -> Summary:
     plan, names = results.plan, Names.of(results)
@@ -79,6 +84,8 @@ def summarise(results: Results) -> Summary:
 
 def _measure(metric: str, estimates: list[Estimate | None], results: Results) -> Measure:
     name = measure_name(metric, results.plan, Names.of(results))
+    if subset := next(estimate.subset for estimate in estimates if estimate):
+        name += f" in {subset[0][1]}"
     if metric == "net_benefit":
         threshold = next(estimate.at[0][1] for estimate in estimates if estimate)
         name += f" at {numbers.share(float(threshold or 0))}"
@@ -99,7 +106,7 @@ def plain_lines(results: Results, brief: bool = False) -> Iterator[str]:
     lines = [] if brief else [summary.title, summary.imprint, f"Data: {summary.data}", "", verdict]
     for title, items in (
         ("Pre-specified criteria", [str(criterion) for criterion in summary.criteria]),
-        (f"Main results, with {numbers.interval_name(results.plan.analysis.confidence_level)}s", main),
+        (summary.measures_title, main),
         ("Findings", [finding.text for finding in summary.findings]),
         ("Cautions", [f"Warning: {finding.text}" if brief else finding.text for finding in summary.warnings]),
     ):
@@ -133,12 +140,16 @@ def _data(results: Results, names: Names) -> str:
         text += ", weighted"
     if results.endpoints:
         return f"{text}, read for {counted(len(results.endpoints), 'endpoint')}."
+    if not results.has_outcomes:
+        return f"{text}, without outcomes."
     if not results.binary:
         return f"{text}, in {len(results.classes)} classes."
     positive = results.classes[1]
     text += f": {names.members(positive, account.analysed_by_class[positive])}"
     if (affected := results.index.find("positive_clusters")) and affected.value:
         text += f", in {names.counted_clusters(affected.value)}"
+    for finding in (finding for finding in results.findings if finding.code == "awaiting_outcomes"):
+        text += f". Another {numbers.count(finding.arguments['size'])} await outcomes"
     return f"{text}."
 
 

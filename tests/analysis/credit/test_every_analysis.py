@@ -34,6 +34,8 @@ def everything(table, folder, data=None, **credit):
         "exits": "D",
         "pd": "pd",
         "exposure": "amount",
+        "features": ["points", "site"],
+        "asset_correlation": 0.1,
         "initial_auc": 0.7,
         "initial_ks": 0.3,
         "baseline": baseline(folder, grade=then["grade"], points=then["points"], w=then["w"]),

@@ -6,7 +6,6 @@ import numpy as np
 from scipy import special
 
 from rocaudit.analysis.credit import portfolio
-from rocaudit.analysis.credit.lights import add_with_lights
 from rocaudit.analysis.credit.scale import Scale, scale_of_population
 from rocaudit.analysis.store import Store
 from rocaudit.analysis.study import Study
@@ -45,7 +44,7 @@ def analyse(study: Study, store: Store) -> None:
         if then is not None:
             rises.append(concentration_rise(index, spread, then))
     rises = with_holm(rises)
-    add_with_lights(study, store, [*found, *rises])
+    store.add(portfolio.latest_first([*found, *rises], study))
     if risen := portfolio.confirmed_among(rises, study):
         store.warn("concentration_risen", *risen)
 

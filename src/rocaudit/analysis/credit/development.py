@@ -5,7 +5,6 @@ import math
 from scipy import special
 
 from rocaudit.analysis.credit import portfolio
-from rocaudit.analysis.credit.lights import add_with_lights
 from rocaudit.analysis.credit.scale import Scale, scale_of
 from rocaudit.analysis.store import Store
 from rocaudit.analysis.study import Study
@@ -34,7 +33,7 @@ def analyse(study: Study, store: Store) -> None:
         for cohort in portfolio.cohorts(rows)
         for estimate in _estimates(cohort, scale, prefix)
     ]
-    add_with_lights(study, store, found)
+    store.add(portfolio.latest_first(found, study))
     if (change := store.find("auc_change", model)) and change.value is not None:
         _conclude(study, store, store.get("auc_initial", model), change)
 

@@ -7,7 +7,6 @@ from typing import Self
 import numpy as np
 
 from rocaudit.analysis.credit import portfolio
-from rocaudit.analysis.credit.lights import add_with_lights
 from rocaudit.analysis.credit.scale import Scale, scale_of_population
 from rocaudit.analysis.store import Store
 from rocaudit.analysis.study import Study
@@ -111,6 +110,7 @@ def from_period(study: Study, period: Study) -> list[Reference]:
 def add_shifts(study: Study, store: Store, compared: Sequence[Estimate]) -> None:
     """Store the PSIs with their tests, adjusted, and warn of the shifts that those confirm."""
     tests = adjusted_shifts([estimate for estimate in compared if not estimate.primary])
-    add_with_lights(study, store, [*(estimate for estimate in compared if estimate.primary), *tests])
-    if shifted := [test for test in tests if has_shifted(test, study.level, study.plan.credit.psi_limits.amber)]:
+    store.add(portfolio.latest_first([*(estimate for estimate in compared if estimate.primary), *tests], study))
+    limits = study.plan.credit.limits_of_psi
+    if shifted := [test for test in tests if has_shifted(test, study.level, limits(test.metric).amber)]:
         store.warn("population_shifted", *portfolio.latest_first(shifted, study))

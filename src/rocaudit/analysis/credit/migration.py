@@ -9,7 +9,6 @@ from scipy import special
 
 from rocaudit.analysis.credit import portfolio
 from rocaudit.analysis.credit.end_states import reconcile_defaults
-from rocaudit.analysis.credit.lights import add_with_lights
 from rocaudit.analysis.credit.scale import Scale, scale_of
 from rocaudit.analysis.store import Store
 from rocaudit.analysis.study import Study
@@ -46,7 +45,7 @@ def analyse(study: Study, store: Store) -> None:
             store.add([*_cells(matrix, scale, states), *_shares(start, end, scale, cohort), *tests])
             reconcile_defaults(cohort, store, states, len(scale.names), end, default_grades)
     exact = with_holm(exact)
-    add_with_lights(study, store, [*found, *exact])
+    store.add(portfolio.latest_first([*found, *exact], study))
     if irregular := portfolio.confirmed_among(exact, study):
         store.warn("migration_irregular", *irregular)
 

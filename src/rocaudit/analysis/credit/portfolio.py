@@ -10,13 +10,12 @@ from rocaudit.analysis.study import Study
 from rocaudit.array_types import Floats
 from rocaudit.data.sample import EMPTY, PERIOD, Factor
 from rocaudit.model.estimate import Estimate
+from rocaudit.stats.design import Design
 from rocaudit.stats.multiplicity import confirmed
 
 
 def is_about_defaults(study: Study) -> bool:
-    plan = study.plan
-    named = plan.credit.grade or plan.credit.pd or plan.credit.exposure
-    return study.binary and bool(named or (plan.profile == "credit" and plan.fraud is None))
+    return study.plan.is_about_defaults and (study.binary or not study.has_outcomes)
 
 
 def pd_column(study: Study) -> str:
@@ -79,9 +78,8 @@ def borrowers_recur(study: Study) -> bool:
     return bool(study.plan.data.period and study.plan.data.cluster) if known is None else known
 
 
-def independent(study: Study) -> bool:
+def independent(design: Design) -> bool:
     """Clusters of one observation each are independent rows, as a borrower's often is within a period."""
-    design = study.design
     return design.weight is None and design.units() == design.observations()
 
 
@@ -93,7 +91,7 @@ def recurrence(study: Study) -> str:
 
 def why_no_test(study: Study) -> str:
     """The code of the note that a test which counts each row as one borrower is not valid here, or else nothing."""
-    return recurrence(study) or ("" if independent(study) else "needs_independent_rows")
+    return recurrence(study) or ("" if independent(study.design) else "needs_independent_rows")
 
 
 def untested(estimate: Estimate, reason: str) -> Estimate:

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from rocaudit.analysis.credit import drift, portfolio
+from rocaudit.analysis.credit import bins, drift, portfolio
 from rocaudit.analysis.store import Store
 from rocaudit.analysis.study import Study
 from rocaudit.model.estimate import Estimate
 from rocaudit.model.keys import at
-from rocaudit.stats.credit.stability import Spread, critical_psi, psi_terms
+from rocaudit.stats.credit.stability import Spread, critical_psi
 
 
 def analyse(study: Study, store: Store) -> None:
@@ -28,15 +28,12 @@ def analyse(study: Study, store: Store) -> None:
 
 
 def _bins(reference: drift.Reference, current: Spread) -> Iterator[Estimate]:
-    terms = psi_terms(current, reference.spread)
-    for place, term in enumerate(terms):
-        where = at(grade=reference.scale.names[place]) if reference.scale else at(bin=place + 1.0)
-        for metric, spread in (("baseline_share", reference.spread), ("current_share", current)):
-            share = Estimate(metric, at=where, numerator=spread.masses[place], denominator=spread.masses.sum())
-            yield share.with_(value=spread.shares[place]) if spread.observations else share.noted("no_rows")
-        part = Estimate("psi_term", at=where, value=term)
-        yield part.noted("empty_sample") if part.value is None else part
-        if reference.edges is not None and place < len(reference.edges):
-            # An edge lies halfway between two scores, so its last digits say nothing.
-            edge = Estimate("bin_edge", at=where, value=float(f"{reference.edges[place]:.6g}"))
-            yield edge.noted("infinite_threshold") if edge.value is None else edge
+    if reference.scale:
+        places = [at(grade=name) for name in reference.scale.names]
+    else:
+        places = [at(bin=place + 1.0) for place in range(len(current.masses))]
+    yield from bins.shares("baseline_share", places, reference.spread)
+    yield from bins.shares("current_share", places, current)
+    yield from bins.terms("psi_term", places, current, reference.spread)
+    for where, edge in zip(places, () if reference.edges is None else reference.edges, strict=False):
+        yield bins.edge_estimate("bin_edge", edge).with_(at=where)

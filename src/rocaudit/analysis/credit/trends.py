@@ -42,6 +42,8 @@ def analyse(study: Study, store: Store) -> None:
         # Default rates are the back-test's.
         if study.binary and not portfolio.is_about_defaults(study):
             store.add(class_rate("prevalence", view.positive, view.design, view.level), subset=view.subset)
+        if not study.has_outcomes or study.has_no_defaults:
+            continue
         _add_scores(view, store, series)
         if scale and scale.ordered_by:
             ranking = scale.ranking(portfolio.performing(view))

@@ -16,6 +16,7 @@ PARTS = {
     "main": "Estimate",
     "lower": "Lower",
     "upper": "Upper",
+    "light": "Light",
     "note": "Note",
 }
 
@@ -43,6 +44,8 @@ def parts_of(cell: Cell, estimates: Sequence[Estimate]) -> dict[str, Number | st
     if len(printed) != len(cell.marks):
         raise refusal(f"the cell {quoted([text])} marked as holding {len(cell.marks)} numbers")
     parts: dict[str, Number | str] = {"note": notes[0].strip()} if notes else {}
+    for colour in cell.classes & {"green", "amber", "red"}:
+        parts["light"] = colour.capitalize()
     for mark, found in zip(cell.marks, printed, strict=True):
         field, value = _marked(mark, estimates)
         part = field if field in PARTS and len(cell.marks) > 1 else "main"

@@ -16,7 +16,7 @@ def grades(results: Results, size: Size = "wide") -> Figure:
 
 
 def periods(results: Results, size: Size = "wide") -> Figure:
-    rates = sorted(_rates(results, results.plan.data.period), key=lambda rate: rate.subset)
+    rates = sorted((r for r in _rates(results, results.plan.data.period) if r.denominator), key=lambda r: r.subset)
     figure = _chart(results, rates, "Period", "Default rate", size)
     figure.axes[0].set_ylim(bottom=0)
     return figure

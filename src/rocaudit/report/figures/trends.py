@@ -21,12 +21,19 @@ def measure(results: Results, series: Sequence[Estimate], name: str, size: Size)
 
 
 def drift(results: Results, series: Sequence[Estimate], size: Size) -> Figure:
-    limits = results.plan.credit.psi_limits
+    limits = results.plan.credit.limits_of_psi(series[0].metric)
     highest = max(index.value or 0 for line in series for index in results.index.select(line.metric, model=line.model))
     drawn = [limits.amber, limits.red] if highest > limits.amber else [limits.amber]
     figure = _chart(results, series, "PSI", size, references=list(zip(drawn, ("Limit", ""), strict=False)))
     figure.axes[0].set_ylim(bottom=0)
     return figure
+
+
+def all_drift(results: Results, size: Size) -> Figure:
+    latest = max(rows.subset for rows in results.index.select("n_scored"))
+    return drift(
+        results, [psi for key in ("psi", "score_psi") for psi in results.index.select(key, subset=latest)], size
+    )
 
 
 def _chart(results: Results, series: Sequence[Estimate], y_label: str, size: Size, **options: Any) -> Figure:

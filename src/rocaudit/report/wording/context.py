@@ -8,7 +8,7 @@ from rocaudit.report.wording.names import Names
 class Context:
     def __init__(self, results: Results) -> None:
         self.plan, self.account, self.classes = results.plan, results.rows, results.classes
-        self.names = Names.of(results)
+        self.names, self.index = Names.of(results), results.index
 
     @property
     def positives(self) -> str:

@@ -7,6 +7,7 @@ from rocaudit.model.estimate import Estimate
 from rocaudit.report import numbers
 from rocaudit.report.numbers import shown, with_interval
 from rocaudit.report.wording.context import Context
+from rocaudit.report.wording.features import features_with_periods
 from rocaudit.report.wording.names import counted
 from rocaudit.text import listed
 
@@ -25,13 +26,29 @@ def alerts(context: Context, rate: Estimate, *results: Estimate) -> str:
     return f"{text}, with {listed(found)}." if found else f"{text}."
 
 
+def approvals(context: Context, first: Estimate, *others: Estimate) -> str:
+    clauses = {"approval_rate": "an approval rate of {}", "bad_rate_approved": "a bad rate of {} among the approved"}
+    found = [clauses[estimate.metric].format(shown(estimate).point) for estimate in (first, *others)]
+    return f"{context.names.rule(first)} has {listed(found)}."
+
+
 def default_rate(context: Context, rate: Estimate, pd: Estimate, rejected: bool) -> str:
-    test = f", which the Jeffreys test rejects ({numbers.p_equals(rate.p_value)})" if rejected else ""
-    return f"{_against_pd(rate, pd)}{test}."
+    name, p_value = _test_of_pd(context, rate)
+    return f"{_against_pd(rate, pd)}{f', which the {name} rejects ({p_value})' if rejected else ''}."
 
 
 def pd_not_rejected(context: Context, rate: Estimate, pd: Estimate) -> str:
-    return f"{_against_pd(rate, pd)}: no evidence that the PD is too low (Jeffreys, {numbers.p_equals(rate.p_value)})."
+    name, p_value = _test_of_pd(context, rate)
+    return f"{_against_pd(rate, pd)}: no evidence that the PD is too low ({name.removesuffix(' test')}, {p_value})."
+
+
+def _test_of_pd(context: Context, rate: Estimate) -> tuple[str, str]:
+    """The name and the p-value of the test that the findings follow."""
+    correlation = context.plan.credit.asset_correlation
+    if correlation is None:
+        return "Jeffreys test", numbers.p_equals(rate.p_value)
+    test = context.index.get("default_rate", method="vasicek")
+    return f"test with a correlation of {numbers.share(correlation)}", numbers.p_equals(test.p_value)
 
 
 def _against_pd(rate: Estimate, pd: Estimate) -> str:
@@ -39,7 +56,60 @@ def _against_pd(rate: Estimate, pd: Estimate) -> str:
 
 
 def pd_too_low(context: Context, *rates: Estimate) -> str:
-    return f"The PD is too low in {_places(context, rates)}, by exact tests adjusted for their number."
+    correlation = context.plan.credit.asset_correlation
+    tests = "exact tests" if correlation is None else f"tests with a correlation of {numbers.share(correlation)},"
+    return f"The PD is too low in {_places(context, rates)}, by {tests} adjusted for their number."
+
+
+def pd_low_over_periods(context: Context, rate: Estimate) -> str:
+    p_value = numbers.p_equals(context.index.get("default_rate", method="normal").p_value)
+    return f"Over the periods, the default rate lies above the PD on average (normal test, {p_value})."
+
+
+def calibration_if_independent(context: Context, ratio: Estimate, slope: Estimate, *others: Estimate) -> str:
+    return (
+        f"Calibration tests that take defaults as independent reject {ratio.model} (O/E {shown(ratio).point}, slope "
+        f"{shown(slope).point}). They do not allow for the plan’s asset correlation, as the back-test does."
+    )
+
+
+def prudent_pd(context: Context, bound: Estimate) -> str:
+    if bound.value is None:
+        return "With no default, the back-test cannot find a PD too low."
+    return (
+        f"With no default, the back-test cannot find a PD too low. The data bound the portfolio’s PD at "
+        f"{shown(bound).point}, with {numbers.share(context.plan.analysis.confidence_level)} confidence."
+    )
+
+
+def no_defaults(context: Context) -> str:
+    return (
+        f"No {context.names.row} defaulted: every label is “{context.classes[0]}”, and a default would be "
+        f"“{context.classes[1]}”. Ranking cannot be measured."
+    )
+
+
+def no_outcomes(context: Context) -> str:
+    label = context.plan.data.label
+    return (
+        f"{f'The column “{label}” holds no outcome' if label else 'The plan names no label'}, so this report shows "
+        f"stability alone. It says nothing of how well any model performs."
+    )
+
+
+def awaiting_outcomes(context: Context, periods: Sequence[str], size: int) -> str:
+    span = listed(periods) if len(periods) < 4 else f"{periods[0]} to {periods[-1]}"
+    return f"The {context.names.counted(size)} of {span} have no outcomes yet, and count for stability only."
+
+
+def features_shifted(context: Context, *indices: Estimate) -> str:
+    (limit,) = shown(indices[0], [context.plan.credit.limits_of_psi("feature_psi").amber]).goals
+    features = listed(features_with_periods(indices, 3), 5)
+    return f"Features have shifted beyond chance, with a PSI above {limit}: {features}."
+
+
+def baseline_lacks_features(context: Context, features: Sequence[str]) -> str:
+    return f"The baseline has no column for {listed(features, 5)}, so there is no PSI for that."
 
 
 def grades_inverted(context: Context, *tests: Estimate, worse: Sequence[str]) -> str:
@@ -68,7 +138,8 @@ def in_default_at_start(context: Context, count: Estimate) -> str:
 def red_light(context: Context, *estimates: Estimate) -> str:
     by_measure = defaultdict(list)
     for estimate in estimates:
-        by_measure[context.measure(estimate) + (f" ({estimate.model})" if estimate.model else "")].append(estimate)
+        rule = context.names.rule(estimate).strip()
+        by_measure[context.names.metric(estimate.metric).in_text + (f" ({rule})" if rule else "")].append(estimate)
     clauses = [f"{name} in {_places(context, red, len(red))}" for name, red in by_measure.items()]
     return f"Red lights: {'; '.join(clauses)}."
 
@@ -91,8 +162,8 @@ def _against_initial(initial: Estimate, change: Estimate) -> str:
 
 
 def psi(context: Context, index: Estimate, beyond_chance: bool) -> str:
-    limits = context.plan.credit.psi_limits
-    size = {"green": "small", "amber": "moderate", "red": "large"}[limits.light(index.value or 0)]
+    limits, value = context.plan.credit.limits_of_psi(index.metric), index.value or 0
+    size = "large" if value > limits.red else "moderate" if value > limits.amber else "small"
     text = f"The PSI of {index.model or 'the grades'} is {shown(index, (limits.amber, limits.red), 'estimate').point}"
     text += " over all periods" if context.plan.data.period else ""
     # Only the plan's own limits give a light.
@@ -108,7 +179,7 @@ def population_shifted(context: Context, *indices: Estimate) -> str:
     for index in indices:
         by_subject[index.model or "the grades"].append(index)
     clauses = [f"for {subject} in {_places(context, shifted)}" for subject, shifted in by_subject.items()]
-    (limit,) = shown(indices[0], [context.plan.credit.psi_limits.amber]).goals
+    (limit,) = shown(indices[0], [min(context.plan.credit.limits_of_psi(i.metric).amber for i in indices)]).goals
     return f"The population has shifted beyond chance, with a PSI above {limit} {'; '.join(clauses)}."
 
 
@@ -149,9 +220,12 @@ def id_recurs(context: Context) -> str:
 def _places(context: Context, estimates: Sequence[Estimate], most: int = _MOST_PERIODS) -> str:
     """Their subsets in words: all of those that span the periods, and at most so many of the others."""
     period = context.plan.data.period
+    if estimates[0].metric in ("feature_psi", "information_value"):
+        return listed(features_with_periods(estimates, 3), most)
     words = [
-        " ".join(str(name) if column == period else f"{column} {name}" for column, name in estimate.subset)
+        " ".join(str(pair[1]) if pair[0] == period else context.names.subset((pair,)) for pair in estimate.subset)
         for estimate in estimates
     ]
     undated = sum(period not in dict(estimate.subset) for estimate in estimates)
-    return listed((word or "the portfolio" for word in words), undated + most)
+    whole = "the portfolio" if context.plan.profile == "credit" else f"all {context.names.rows}"
+    return listed(dict.fromkeys(word or whole for word in words), undated + most)

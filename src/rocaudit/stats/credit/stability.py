@@ -74,11 +74,15 @@ def decile_edges(score: Floats, design: Design) -> Floats:
 
 
 def binned(score: Floats, edges: Floats, design: Design) -> Spread:
+    return Spread.of(bin_codes(score, edges), len(edges) + 1, design)
+
+
+def bin_codes(score: Floats, edges: Floats) -> Ints:
     """A bin includes its upper edge."""
     codes = np.zeros(len(score), np.uint8)
     for edge in edges:
         codes += score > edge
-    return Spread.of(codes, len(edges) + 1, design)
+    return codes
 
 
 def psi_terms(current: Spread, reference: Spread) -> Floats:
