@@ -1,1 +1,1 @@
-"""Evidence that this installation reproduces published worked examples."""
+"""Evidence that this installation reproduces worked examples."""

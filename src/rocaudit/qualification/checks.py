@@ -1,7 +1,8 @@
-"""Setting what this installation computes against what was published."""
+"""Setting what this installation computes against what the sources give."""
 
 import hashlib
 import platform
+from collections import defaultdict
 from collections.abc import Iterator
 from decimal import Decimal
 from importlib.resources import files
@@ -14,7 +15,8 @@ from rocaudit.analysis.run import report_date, software
 from rocaudit.model.estimate import Estimate
 from rocaudit.qualification.examples import QUANTITIES, Example, Examples, Expected
 
-_SOURCE_SUFFIXES = (".py", ".toml", ".j2", ".css", ".xml")
+_SOURCE_SUFFIXES = (".py", ".toml", ".j2", ".css", ".xml", ".csv")
+_JUDGED = tuple(QUANTITIES[field] for field in ("lower", "upper", "p_value"))
 
 
 class _Record(BaseModel):
@@ -25,6 +27,8 @@ class Check(_Record):
     """`expected` and `tolerance` are text, which keeps the digits that were printed."""
 
     subject: str
+    # As estimates.csv and a criterion name it.
+    method: str
     quantity: str
     expected: str
     observed: float | None
@@ -58,6 +62,14 @@ class Qualification(_Record):
     @property
     def checks(self) -> list[Check]:
         return [check for example in self.examples for check in example.checks]
+
+    def examples_by_method(self) -> dict[str, list[int]]:
+        """The numbers, from 1, of the examples that check each method's limits or p-value."""
+        found = defaultdict(list)
+        for number, example in enumerate(self.examples, 1):
+            for method in {check.method for check in example.checks if check.method and check.quantity in _JUDGED}:
+                found[method].append(number)
+        return dict(sorted(found.items()))
 
 
 def qualify() -> tuple[Qualification, list[str]]:
@@ -111,6 +123,7 @@ def compared(expected: Expected, estimate: Estimate | None) -> Iterator[Check]:
             tolerance = expected.tolerance or f"{Decimal(5).scaleb(-len(printed.partition('.')[2]) - 1):f}"
             yield Check(
                 subject=expected.subject,
+                method=expected.method if estimate is None else estimate.method,
                 quantity=quantity,
                 expected=printed,
                 observed=observed,

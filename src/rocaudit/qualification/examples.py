@@ -1,4 +1,4 @@
-"""The worked examples of examples.toml, and how each is run."""
+"""The worked examples of the TOML files beside this one, and how each is run."""
 
 import csv
 import math
@@ -42,10 +42,13 @@ class Expected(_Entry):
 
     name: str = ""
     metric: str = ""
-    model: str = ""
+    # By default the plan's first. An estimate that belongs to no model has "".
+    model: str | None = None
     versus: str = ""
     # A column and its level, or the column alone for a test across its levels.
     subset: tuple[str, ...] = ()
+    at: dict[str, float | str] = {}
+    versus_at: dict[str, float | str] = {}
     method: str = ""
     given: tuple[int | float, ...] = ()
     value: str | None = None
@@ -58,8 +61,15 @@ class Expected(_Entry):
     note: str = ""
 
     @property
-    def rows(self) -> keys.Subset:
-        return keys.level(*self.subset) if self.subset else ()
+    def where(self) -> dict[str, Any]:
+        """The fields of its key, apart from the metric and the model."""
+        subset = keys.level(*self.subset) if self.subset else ()
+        return {
+            "versus": self.versus,
+            "subset": subset,
+            "at": keys.at(**self.at),
+            "versus_at": keys.at(**self.versus_at),
+        }
 
     @property
     def subject(self) -> str:
@@ -76,6 +86,9 @@ class Example(_Entry):
     checks: tuple[Expected, ...]
     routine: str = ""
     table: str = ""
+    # CSV files in this package: the table, if it is not given in place, and the credit baseline.
+    file: str = ""
+    baseline: str = ""
     same_table_as: str = ""
     copies: int = 0
     plan: dict[str, Any] = {}
@@ -83,12 +96,17 @@ class Example(_Entry):
 
 class Examples(_Entry):
     examples: tuple[Example, ...]
-    references: dict[str, str]
+    references: dict[str, str] = {}
 
     @classmethod
     def shipped(cls) -> "Examples":
-        source = files("rocaudit.qualification").joinpath("examples.toml").read_text(encoding="utf-8")
-        return cls.model_validate(tomllib.loads(source))
+        """Those of every TOML file in this package, in the order of the files' names."""
+        names = sorted(file.name for file in files(__package__).iterdir() if file.name.endswith(".toml"))
+        topics = [cls.model_validate(tomllib.loads(_text(name))) for name in names]
+        return cls(
+            examples=tuple(example for topic in topics for example in topic.examples),
+            references={key: source for topic in topics for key, source in topic.references.items()},
+        )
 
     def reference(self, key: str) -> str:
         return self.references.get(key) or catalogue.reference(key)
@@ -98,16 +116,24 @@ class Examples(_Entry):
         if example.routine:
             return [_ROUTINES[example.routine](*check.given) for check in example.checks]
         title = example.same_table_as or example.title
-        rows = list(csv.reader(next(e.table for e in self.examples if e.title == title).splitlines()))
+        table = _text(example.file) if example.file else next(e.table for e in self.examples if e.title == title)
+        rows, plan = list(csv.reader(table.splitlines())), example.plan
         with TemporaryDirectory(prefix="rocaudit-") as folder:
             with (path := Path(folder, "example.csv")).open("w", newline="", encoding="utf-8") as file:
                 csv.writer(file).writerows(_in_clusters(rows, example.copies) if example.copies else rows)
-            results = validate(path, plan=example.plan).results
-        first = results.plan.models[0].name
+            if example.baseline:
+                (baseline := Path(folder, "baseline.csv")).write_text(_text(example.baseline), encoding="utf-8")
+                plan = plan | {"credit": plan["credit"] | {"baseline": str(baseline)}}
+            results = validate(path, plan=plan).results
+        first = next((model.name for model in results.plan.models), "")
         return [
-            results.index.find(c.metric, c.model or first, versus=c.versus, subset=c.rows, method=c.method)
+            results.index.find(c.metric, first if c.model is None else c.model, method=c.method, **c.where)
             for c in example.checks
         ]
+
+
+def _text(name: str) -> str:
+    return files(__package__).joinpath(name).read_text(encoding="utf-8")
 
 
 def _in_clusters(counted: list[list[str]], copies: int) -> list[list[str]]:

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from rocaudit.model import catalogue
 from rocaudit.plan.style import Style
 from rocaudit.qualification.checks import Qualification
 from rocaudit.record.atomic import write_folder
@@ -40,7 +41,15 @@ def write_qualification(record: Qualification, out: Path, chosen: set[str], forc
 
 def _page(record: Qualification) -> str:
     # The style sheets read the house style from a plan.
-    variables = {"record": record.model_dump(), "plan": {"style": Style().model_dump()}, "outline": Outline()}
+    variables: dict[str, object] = {
+        "record": record.model_dump(),
+        "plan": {"style": Style().model_dump()},
+        "outline": Outline(),
+    }
+    variables["methods"] = {
+        key: {"name": catalogue.method(key).name, "examples": numbers}
+        for key, numbers in record.examples_by_method().items()
+    }
     sandbox = environment(variables, {})
     # Jinja wants every filter that the file of macros names, even in macros that this page never calls.
     sandbox.filters.update(dict.fromkeys(("p", "rule", "with_fraction", "with_notes_of"), str))

@@ -1,0 +1,44 @@
+from collections import defaultdict
+
+import pytest
+
+from rocaudit.model import catalogue
+from rocaudit.qualification.examples import Examples
+
+# A key with "@" is an earlier release's method. These give no verdict either.
+NO_VERDICT = {
+    "gains": "only earlier releases computed it",
+    "influence_logit": "only earlier releases computed it",
+    "lowess": "it draws a curve, whose summaries have no interval or test",
+}
+METHODS = [key for key in catalogue.names("methods") if "@" not in key and key not in NO_VERDICT]
+
+
+@pytest.fixture(scope="module")
+def checked():
+    """By the method that really gave it, each estimate of the examples with what is expected of it."""
+    shipped, found = Examples.shipped(), defaultdict(list)
+    for example in shipped.examples:
+        for expected, estimate in zip(example.checks, shipped.run(example), strict=True):
+            if estimate is not None:
+                found[estimate.method].append((expected, estimate))
+    return found
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_every_method_that_can_give_a_verdict_has_an_example(method, checked):
+    tested = catalogue.has_test(method)
+    bounded = not tested or any(estimate.interval for _, estimate in checked[method])
+    wanted = [field for field, given in {"lower": bounded, "upper": bounded, "p_value": tested}.items() if given]
+    missing = [field for field in wanted if not any(getattr(expected, field) for expected, _ in checked[method])]
+    assert not missing, (
+        f"No example of `rocaudit qualify` checks {', '.join(missing)} of the method {method!r}. Add a check with "
+        f'method = "{method}" and those keys to a TOML file in src/rocaudit/qualification/, with values from outside '
+        "rocaudit: see 'Adding an example' in docs/qualify.md. If the method has neither an interval nor a test, "
+        "list it in NO_VERDICT."
+    )
+
+
+def test_no_two_examples_share_a_title():
+    titles = [example.title for example in Examples.shipped().examples]
+    assert len(set(titles)) == len(titles)
