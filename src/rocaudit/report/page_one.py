@@ -148,12 +148,10 @@ def _height(findings: Sequence[Finding], line: float, per_line: int) -> float:
 
 def _chart(results: Results) -> str:
     plan = results.plan
-    if not results.has_outcomes or (
-        results.has_no_defaults and not (plan.credit.grade and results.index.find("mean_pd"))
-    ):
-        return chart_of_stability(results)
     if plan.credit.grade and results.index.find("mean_pd") and results.index.get("default_rate").value is not None:
         return "backtest.grades"
+    if results.has_no_defaults or not results.has_outcomes:
+        return chart_of_stability(results)
     if not results.curve("roc", plan.models[0].name):
         return "classification.rates"
     if plan.fraud and results.curve("precision_recall", plan.models[0].name):

@@ -93,3 +93,7 @@ def test_weights_leave_only_the_normal_test():
     assert by_method(found, "default_rate", "normal")[()].statistic == pytest.approx(
         stats.ttest_1samp(gaps, 0).statistic
     )
+
+
+def test_no_defaults_in_a_case_control_sample_still_gives_a_page():
+    assert "No borrower defaulted" in render_html(run(CLEAN, CREDIT, {"sampling": "case_control"}).results)

@@ -68,3 +68,22 @@ def test_from_flags_to_a_folder_that_verifies(cli, credit, tmp_path):
     assert cli("report", data, *flags, "--out", out, "--format", "html,xlsx,docx").status == 0
     assert "feature_psi" in (out / "estimates.csv").read_text(encoding="utf-8")
     assert cli("verify", out, "--data", data).status == 0
+
+
+def test_periods_alone_give_page_one_the_latest_psi():
+    found = run(loans(), {"features": ["site", "amount"]}, {"label": "", "period": "year"}, MODELS)
+    assert "in 2025, against the first period" in codes(found)["psi"].text
+    assert "in 2025" in codes(found)["feature_moved_most"].text
+    with pytest.raises(InputError, match="nothing to report"):
+        run(loans() | {"year": ["2025"] * 400}, None, {"label": "", "period": "year"}, MODELS)
+
+
+def test_a_folder_s_own_plan_runs_again(cli, credit, tmp_path):
+    limits = {"approval_rate": {"amber": [0.5, 0.9], "red": [0.3, 0.95]}}
+    criteria = [{"metric": "feature_psi", "subset": "feature=amount", "at_most": 0.5, "on": "estimate"}]
+    data = write_csv(tmp_path / "now.csv", loans())
+    plan = {"profile": "credit", "models": MODELS, "credit": credit | {"traffic_lights": limits}, "criteria": criteria}
+    first = rocaudit.validate(data, plan=plan)
+    out = first.write(tmp_path / "out", formats="html")
+    assert cli("verify", out, "--data", data).status == 0
+    assert rocaudit.validate(data, plan=out / "plan.toml").estimates == first.estimates

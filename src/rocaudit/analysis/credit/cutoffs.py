@@ -13,7 +13,8 @@ from rocaudit.array_types import Bools
 from rocaudit.model.estimate import Estimate
 from rocaudit.model.keys import at
 from rocaudit.plan import Model
-from rocaudit.stats.credit.stability import bin_codes, decile_edges
+from rocaudit.stats.credit.stability import SCORE_BINS, bin_codes, decile_edges
+from rocaudit.stats.design import Design
 from rocaudit.stats.intervals.proportions import class_rate, proportion
 
 
@@ -71,9 +72,13 @@ def _share(metric: str, applicants: Study, hit: Bools, among: Bools) -> list[Est
 
 
 def _bad_rate(metric: str, study: Study, rows: Bools) -> list[Estimate]:
+    return _rate(metric, study, study.positive, study.design, rows)
+
+
+def _rate(metric: str, study: Study, positive: Bools, design: Design, rows: Bools) -> list[Estimate]:
     if reason := study.why_no_prevalence or ("" if rows.any() else "no_rows"):
         return [Estimate(metric).noted(reason)]
-    return class_rate(metric, study.positive[rows], study.design.take(rows), study.level)
+    return class_rate(metric, positive[rows], design.take(rows), study.level)
 
 
 def _swaps(study: Study, applicants: Study, champion: Rule, challenger: Rule) -> Iterator[Estimate]:
@@ -91,10 +96,12 @@ def _bands(study: Study, model: Model) -> Iterator[Estimate]:
     """The score's tenths, from the lowest scores. Tied scores stay together, so that each band has its own range."""
     score = study.sample.scores[model.score or ""]
     edges = decile_edges(score, study.design)
-    codes = bin_codes(score, edges)
-    for band in range(10):
+    design, cell = study.design.pooled(bin_codes(score, edges) * 2 + study.positive, 2 * SCORE_BINS)
+    for band in range(SCORE_BINS):
         where = at(band=band + 1.0)
-        yield from (rate.with_(at=where) for rate in _bad_rate("band_rate", study, codes == band))
+        yield from (
+            rate.with_(at=where) for rate in _rate("band_rate", study, cell % 2 == 1, design, cell // 2 == band)
+        )
         if band < len(edges):
             yield edge_estimate("band_edge", edges[band]).with_(at=where)
         else:

@@ -96,6 +96,8 @@ def analyse(study: Study, store: Store) -> None:
     limit = study.plan.credit.limits_of_psi("feature_psi").amber
     if shifted := [test for test in store.add(with_holm(tests)) if has_shifted(test, study.level, limit)]:
         store.warn("features_shifted", *portfolio.latest_first(shifted, study))
+    elif latest := [test for test in tests if test.subset[:-1] == parts[-1].subset and test.value is not None]:
+        store.conclude("feature_moved_most", max(latest, key=lambda test: test.value or 0))
     if baseline and (lacking_names := [name for name in table.features if name not in baseline.features]):
         store.warn("baseline_lacks_features", features=lacking_names)
 

@@ -105,4 +105,8 @@ def _add_drift(study: Study, store: Store, column: str) -> None:
             compared += [index.noted("is_reference") for index in own]
         else:
             compared += [found for r in references for found in r.compare(view, r.spread_of(view))]
+    estimated = [index for index in compared if index.primary and index.value is not None]
+    if estimated and not study.has_outcomes:
+        latest = next(index for index in estimated if index.subset == estimated[-1].subset)
+        store.conclude("psi", latest, beyond_chance=portfolio.rejects(latest, study))
     drift.add_shifts(study, store, compared)

@@ -108,6 +108,12 @@ def features_shifted(context: Context, *indices: Estimate) -> str:
     return f"Features have shifted beyond chance, with a PSI above {limit}: {features}."
 
 
+def feature_moved_most(context: Context, index: Estimate) -> str:
+    *period, (_, name) = index.subset
+    when = f" in {period[0][1]}" if period else ""
+    return f"The feature with the highest PSI{when} is {name}, at {shown(index).point}."
+
+
 def baseline_lacks_features(context: Context, features: Sequence[str]) -> str:
     return f"The baseline has no column for {listed(features, 5)}, so there is no PSI for that."
 
@@ -165,7 +171,10 @@ def psi(context: Context, index: Estimate, beyond_chance: bool) -> str:
     limits, value = context.plan.credit.limits_of_psi(index.metric), index.value or 0
     size = "large" if value > limits.red else "moderate" if value > limits.amber else "small"
     text = f"The PSI of {index.model or 'the grades'} is {shown(index, (limits.amber, limits.red), 'estimate').point}"
-    text += " over all periods" if context.plan.data.period else ""
+    if index.subset:
+        text += f" in {index.subset[0][1]}{'' if context.plan.credit.baseline else ', against the first period'}"
+    elif context.plan.data.period:
+        text += " over all periods"
     # Only the plan's own limits give a light.
     text += f": by {'the plan’s limits' if index.light else 'convention'} a {size} shift"
     if index.p_value is None:
