@@ -1,5 +1,6 @@
 """The manual's examples run, its links lead somewhere, and it leaves out no key of the plan."""
 
+import json
 import re
 import shlex
 import tomllib
@@ -8,6 +9,7 @@ from pathlib import Path
 import docx
 import pytest
 from PIL import Image
+from record.reports import PASSWORD, certificate, write_p12
 from support import simulated, write_csv
 
 from rocaudit.plan import credit, schema, style
@@ -50,6 +52,28 @@ def test_the_plan_and_the_house_style_run(study, cli):
     assert "images with pneumothorax" in page
 
 
+def test_the_guide_leads_from_two_files_to_a_signed_report(tmp_path, monkeypatch, cli):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("ROCAUDIT_KEY_PASSWORD", PASSWORD)
+    write_p12(tmp_path / "author.p12", certificate("Author"))
+    effusion, nodule = simulated(600), simulated(600, seed=1)
+    images = [f"{number:04}.png" for number in range(600)]
+    labels = {"image": images, "patient": effusion["patient"], "age": [17] * 4 + [50] * 596, "site": effusion["site"]}
+    write_csv(tmp_path / "labels.csv", labels | {"effusion": effusion["y"], "nodule": [*nodule["y"][:-3], -1, -1, -1]})
+    scores = {"image": images, "prob_effusion": effusion["a"], "prob_nodule": nodule["a"]}
+    write_csv(tmp_path / "scores.csv", {name: column[::-1] for name, column in scores.items()})
+    plan, words = blocks("docs/guide.md", "toml")
+
+    for line in "".join(blocks("docs/guide.md", "sh")).splitlines():
+        _, command, *arguments = shlex.split(line)
+        (tmp_path / "plan.toml").write_text(plan + words if command == "render" else plan)
+        done = cli(command, *arguments)
+        assert done.status == 0, done.err
+    endpoints = json.loads((tmp_path / "final" / "results.json").read_text(encoding="utf-8"))["endpoints"]
+    assert [endpoint["rows"]["analysed"] for endpoint in endpoints] == [596, 593]
+    assert b"/ByteRange" in (tmp_path / "final" / "report.pdf").read_bytes()
+
+
 def test_the_readmes_report_command_runs(study, cli):
     lines = "".join(blocks("README.md", "sh")).replace("\\\n", "").splitlines()
     (command,) = (line for line in lines if "rocaudit report" in line)
@@ -67,9 +91,7 @@ def test_links_lead_somewhere(page):
 
 
 def test_every_key_of_the_plan_is_documented():
-    manual = "".join(
-        (ROOT / "docs" / f"{page}.md").read_text(encoding="utf-8") for page in ("plan", "credit", "report")
-    )
+    manual = "".join(page.read_text(encoding="utf-8") for page in PAGES)
     tables = [
         t for m in (schema, credit, style) for t in vars(m).values() if isinstance(t, type) and issubclass(t, Table)
     ]
