@@ -19,6 +19,8 @@ TEXT_CHARACTERS = 100_000
 LINE_BYTES = 1_000_000
 # The header is looked for in this many lines.
 HEADER_LINES = 200
+# The rectangle round the cells of a sheet that is nearly empty.
+SPARSE_SHEET_CELLS = 30_000_000
 # Rows of the table of counts that an engine may hand over.
 DISTINCT_ROWS = 10_000_000
 # Where clusters average this many rows, it matters whether they are subjects or sites.

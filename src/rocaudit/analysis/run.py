@@ -4,7 +4,6 @@ import hashlib
 import os
 import platform
 from collections.abc import Mapping, Sequence
-from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
 
@@ -18,7 +17,7 @@ from rocaudit.data.dataset import read_datasets
 from rocaudit.errors import InputError
 from rocaudit.model.judgement import Judgement, in_order_of_testing, verdict_of
 from rocaudit.model.messages import Finding
-from rocaudit.model.provenance import Source
+from rocaudit.model.provenance import Source, report_date
 from rocaudit.model.results import Assets, Results
 from rocaudit.plan import Plan
 from rocaudit.plan.build import BuiltPlan
@@ -109,14 +108,6 @@ def with_fewest_resamples(built: BuiltPlan) -> BuiltPlan:
 def software() -> dict[str, str]:
     versions = {name: version(name) for name in _LIBRARIES}
     return {"rocaudit": rocaudit.__version__, "python": platform.python_version(), **versions}
-
-
-def report_date() -> str:
-    epoch = os.environ.get("SOURCE_DATE_EPOCH")
-    try:
-        return (datetime.fromtimestamp(int(epoch), UTC) if epoch else datetime.now(UTC)).date().isoformat()
-    except (ValueError, OverflowError, OSError):
-        raise InputError(f"SOURCE_DATE_EPOCH cannot be {epoch!r}.", "Give seconds since 1970, or unset it.") from None
 
 
 def _baseline_path(named: str, source: object) -> str:

@@ -63,12 +63,19 @@ def _show_version(asked: bool) -> None:
 def _options(
     version: Annotated[bool, typer.Option("--version", help="Show the version.", callback=_show_version)] = False,
 ) -> None:
-    pass
+    from rocaudit.model.provenance import report_date
+
+    # SciPy fails to import where SOURCE_DATE_EPOCH is empty or no number, so that is settled first.
+    if os.environ.get("SOURCE_DATE_EPOCH") == "":
+        del os.environ["SOURCE_DATE_EPOCH"]
+    report_date()
 
 
 def main() -> None:
     # No matrix here is large enough to repay a pool of BLAS threads.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Jupyter names its own backend here, and matplotlib fails to import without it. Our figures need none.
+    os.environ.pop("MPLBACKEND", None)
     # Imports make many lasting objects, which need not be searched for garbage, during the run or at its end.
     gc.set_threshold(1_000_000)
     atexit.register(gc.freeze)

@@ -1,6 +1,7 @@
 """Making the documents in a second process, which loads its libraries while the first one analyses."""
 
 import multiprocessing
+import os
 import signal
 import sys
 import threading
@@ -58,6 +59,7 @@ def _serve(connection: Connection, parents_end: Connection, chosen: set[str]) ->
     parents_end.close()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
     with suppress(Exception):
         # If this fails, the process ends, and the first one finds the cause for itself.
         check_can_make(chosen)
@@ -68,6 +70,13 @@ def _serve(connection: Connection, parents_end: Connection, chosen: set[str]) ->
             connection.send(list(documents(results, chosen, Progress())))
         except InputError as refusal:
             connection.send(refusal)
+
+
+def _end_with_parent() -> None:
+    """A parent that is killed outright cannot end this process, which would go on typesetting for nobody."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
 
 
 def _load_libraries(chosen: set[str]) -> None:

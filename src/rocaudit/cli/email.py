@@ -1,5 +1,6 @@
 """`rocaudit email`."""
 
+import os
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -81,8 +82,9 @@ def email(
 
 
 def _draft_path(folder: Path, out: Path | None, force: bool) -> Path:
-    path = out or Path(f"{folder.resolve()}.eml")
-    if path.parent.resolve().is_relative_to(folder.resolve()):
+    folder = Path(os.path.realpath(folder))
+    path = out or Path(f"{folder}.eml")
+    if Path(os.path.realpath(path.parent)).is_relative_to(folder):
         raise InputError(f"The draft {quoted([path])} would be inside the report's folder.", "Choose another --out.")
     if path.is_dir() or (path.exists() and not path.is_file()):
         raise InputError(f"{quoted([path])} is not an ordinary file.", "Give --out a file name that ends in .eml.")

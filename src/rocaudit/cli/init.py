@@ -24,8 +24,7 @@ def init(
 
     files = []
     for place, path in enumerate(data):
-        file = Path(os.path.relpath(path, out.parent)) if out and not path.is_absolute() else path
-        files.append((file.as_posix(), preview(path, None if place else sheet, encoding)))
+        files.append((_as_named_in(out, path), preview(path, None if place else sheet, encoding)))
     plan = starter_plan(files, profile, encoding).encode()
     if out is None:
         typer.echo(plan, nl=False)
@@ -37,3 +36,16 @@ def init(
         raise InputError(f"Cannot write {quoted([out])}: {error.strerror}.", "Choose another --out.") from None
     task = f'Settle each "{UNDECIDED}" in it' if f'= "{UNDECIDED}"'.encode() in plan else "Check it"
     say(f"Wrote {out}. {task}, then run: rocaudit report --plan {out} --out reports/study")
+
+
+def _as_named_in(plan: Path | None, path: Path) -> str:
+    """A plan's paths start from its own folder."""
+    if plan and not path.is_absolute():
+        try:
+            path = Path(os.path.relpath(path, plan.parent))
+        except ValueError:  # On Windows, no relative path leads to another drive.
+            path = path.absolute()
+    try:
+        return path.as_posix().encode().decode()
+    except UnicodeEncodeError:
+        raise InputError(f"The name {quoted([path])} is not UTF-8, so no plan can hold it.", "Rename it.") from None

@@ -1,5 +1,6 @@
 """`rocaudit render`."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -35,7 +36,7 @@ def render(
     check_target(out, force)
     check_can_make(chosen)
     with progress_bar() as progress:
-        edits_own_plan = plan is not None and plan.resolve() == folder.resolve() / PLAN
+        edits_own_plan = plan is not None and plan.resolve() == Path(os.path.realpath(folder), PLAN)
         report = verified(folder, progress, excused=["document missing"], without_plan=edits_own_plan)
         results = with_new_words(report.results, built) if built else report.results
         write_again(

@@ -48,6 +48,10 @@ def check_same_length(lengths: Mapping[str, int]) -> None:
 
 def as_array(name: str, values: Any) -> NDArray[Any]:
     """One dimension, with whatever was masked or null as NaN or None."""
+    if hasattr(type(values), "detach"):
+        # A torch tensor. NumPy takes none that has gradients or is on a GPU, and it has no bfloat16.
+        values = values.detach().cpu()
+        values = values.float() if str(values.dtype) == "torch.bfloat16" else values
     kinds = set(map(type, values)) if isinstance(values, list | tuple) else set()
     if not (kinds <= {int, float} or (len(kinds) == 1 and isinstance(values[0], Number | np.bool_))):
         # Left to itself, NumPy would turn the numbers among text into text, and True among numbers into 1.

@@ -4,7 +4,6 @@ import hashlib
 import os
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,7 @@ from numpy.typing import NDArray
 from rocaudit.array_types import Bools, Floats, Ints
 from rocaudit.data.cells import text_of
 from rocaudit.data.formats.contents import Contents
-from rocaudit.data.formats.files import open_file
+from rocaudit.data.formats.files import from_home, open_file
 from rocaudit.data.formats.frames import read_frame
 from rocaudit.data.numbers import NumberColumn, Numbers
 from rocaudit.data.places import Places
@@ -85,7 +84,7 @@ class Table:
 
 def read_table(source: object, request: Request) -> Table:
     if isinstance(source, str | os.PathLike):
-        with open_file(Path(source).expanduser(), request) as file:
+        with open_file(from_home(source), request) as file:
             table = _assemble(file.contents, request, file.name)
             return replace(table, source=replace(table.source, sha256=file.sha256.result()))
     return memory_table(read_frame(source, request), request)

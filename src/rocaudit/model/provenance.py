@@ -1,7 +1,11 @@
 """Where the data came from and what became of each row."""
 
+import os
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from typing import Literal
+
+from rocaudit.errors import InputError
 
 Reason = Literal["rule", "no_match", "no_label", "unknown", "zero_weight", "equivocal", "no_result"]
 
@@ -109,3 +113,11 @@ class RowAccount:
     @property
     def excluded(self) -> int:
         return self.read - self.analysed - sum(self.set_aside.values())
+
+
+def report_date() -> str:
+    epoch = os.environ.get("SOURCE_DATE_EPOCH")
+    try:
+        return (datetime.fromtimestamp(int(epoch), UTC) if epoch else datetime.now(UTC)).date().isoformat()
+    except (ValueError, OverflowError, OSError):
+        raise InputError(f"SOURCE_DATE_EPOCH cannot be {epoch!r}.", "Give seconds since 1970, or unset it.") from None

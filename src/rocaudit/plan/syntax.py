@@ -9,6 +9,7 @@ from typing import Any
 from rocaudit.errors import InputError, quoted
 
 _LONGEST_LINE = 100
+_DEEPEST = 20
 
 
 def parse(content: bytes, path: Path) -> dict[str, Any]:
@@ -18,7 +19,9 @@ def parse(content: bytes, path: Path) -> dict[str, Any]:
         raise InputError(f"The plan {quoted([path])} is not UTF-8 text.", "Save it as UTF-8.") from None
     text = re.sub("\r\n?", "\n", text)
     try:
-        return tomllib.loads(text)
+        document = tomllib.loads(text)
+    except RecursionError:
+        raise _too_deep(path) from None
     except tomllib.TOMLDecodeError as error:
         cause = f"The plan {quoted([path])} is not valid TOML: {error}."
         # The error has its place as attributes only from Python 3.14.
@@ -29,6 +32,21 @@ def parse(content: bytes, path: Path) -> dict[str, Any]:
             index = len(line)
         start = max(index - _LONGEST_LINE // 2, 0) if len(line) > _LONGEST_LINE else 0
         raise InputError(f"{cause} The line reads `{line[start:][:_LONGEST_LINE]}`.", _advice(line, index)) from None
+    if not _nests_within(document, _DEEPEST):
+        raise _too_deep(path)
+    return document
+
+
+def _nests_within(value: object, levels: int) -> bool:
+    items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return all(levels > 0 and _nests_within(item, levels - 1) for item in items)
+
+
+def _too_deep(path: Path) -> InputError:
+    return InputError(
+        f"The plan {quoted([path])} nests its tables or lists more than {_DEEPEST} deep.",
+        "No key needs that: compare it with the plan that rocaudit init writes.",
+    )
 
 
 def _advice(line: str, index: int) -> str:

@@ -11,8 +11,9 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from rocaudit.analysis.run import report_date, software
+from rocaudit.analysis.run import software
 from rocaudit.model.estimate import Estimate
+from rocaudit.model.provenance import report_date
 from rocaudit.qualification.examples import QUANTITIES, Example, Examples, Expected
 
 _SOURCE_SUFFIXES = (".py", ".toml", ".j2", ".css", ".xml", ".csv")

@@ -88,7 +88,7 @@ def _in_plan(folder: Folder) -> Iterator[str]:
     content, stored = folder.contents[PLAN], folder.stored
     try:
         yield from differences(tomllib.loads(content.decode()), _without_nulls(stored["plan"]))
-    except ValueError:
+    except (ValueError, RecursionError):
         yield "it is not valid TOML"
     if sha256(content) != stored["plan_sha256"]:
         yield "its SHA-256 is not the one that the report states"

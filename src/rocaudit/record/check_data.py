@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import rocaudit
+from rocaudit.data.formats.files import from_home
 from rocaudit.errors import InputError, quoted
 from rocaudit.model.provenance import Source
 from rocaudit.model.results import Results
@@ -35,7 +36,7 @@ class Inputs:
     @property
     def path(self) -> Path | None:
         is_file = isinstance(self.data, str | os.PathLike) and str(self.data) != "-"
-        return Path(str(self.data)).expanduser() if is_file else None
+        return from_home(str(self.data)) if is_file else None
 
 
 def check_data(results: Results, inputs: Inputs, same_rendering: bool, progress: Progress) -> Iterator[Check]:

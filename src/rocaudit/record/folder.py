@@ -143,6 +143,8 @@ def check_target(out: Path, force: bool) -> None:
     try:
         if any(path.exists() and not path.is_dir() for path in (out, *out.parents)):
             raise InputError(f"A file is in the way of the folder {quoted([out])}.", "Choose another --out.")
+        with suppress(FileNotFoundError):
+            out.stat()  # Raises for a loop of links, which `exists` takes for a free name.
         present = list(names_in(out)) if out.exists() else []
         if SIGNATURES in present or ((out / PDF).is_file() and is_signed((out / PDF).read_bytes())):
             raise InputError(

@@ -13,7 +13,7 @@ _FORMULA = re.compile(
     rb"<(?:\w+:)?c( [^>]*[^/>])>\s*<(?:\w+:)?f\b(?:[^>]*/>|[^>]*>[^<]*</[\w:]+>)\s*(?:<(?:\w+:)?v>([^<]*))?"
 )
 _ODS_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
-_ODS_TYPE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type"
+ODS_TYPE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type"
 # Records of an xls file: the start of a worksheet, and a list of merged ranges.
 _XLS_SHEET = re.compile(rb"\x09\x08\x10\x00\x00\x06\x10\x00")
 _XLS_MERGED = re.compile(rb"\xe5\x00(..)(..)", re.DOTALL)
@@ -42,15 +42,21 @@ def find_blanks(raw: bytes, format: str, sheet: int) -> Blanks:
         return _xlsx_blanks(archive, sheet) if "xl/workbook.xml" in archive.namelist() else Blanks([], [])
 
 
-def _xlsx_blanks(archive: ZipFile, sheet: int) -> Blanks:
+def xlsx_parts(archive: ZipFile, sheet: int) -> tuple[ElementTree.Element, str]:
+    """The workbook's own XML, and the name in the archive of this sheet's."""
     book = ElementTree.fromstring(archive.read("xl/workbook.xml"))
     link = next(value for key, value in book.findall("{*}sheets/{*}sheet")[sheet].items() if key.endswith("}id"))
     links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
     target = next(item.attrib["Target"] for item in links if item.get("Id") == link)
-    xml = archive.read("xl/" + target.lstrip("/").removeprefix("xl/"))
+    return book, "xl/" + target.lstrip("/").removeprefix("xl/")
+
+
+def _xlsx_blanks(archive: ZipFile, sheet: int) -> Blanks:
+    book, part = xlsx_parts(archive, sheet)
+    xml = archive.read(part)
 
     ranges = _MERGED.findall(xml) if b"mergeCell" in xml else []
-    merged = [Span(_column(letters), int(first) - 1, int(last) - 1) for letters, first, last in ranges]
+    merged = [Span(column_number(letters), int(first) - 1, int(last) - 1) for letters, first, last in ranges]
     formulas = _FORMULA.findall(xml) if re.search(rb"f[ >/]", xml) else []
     # XlsxWriter saves 0 for every formula, and asks the spreadsheet to work them out on opening.
     postponed = any(item.get("fullCalcOnLoad") in ("1", "true") for item in book.findall("{*}calcPr"))
@@ -59,30 +65,37 @@ def _xlsx_blanks(archive: ZipFile, sheet: int) -> Blanks:
     for attributes, value in formulas:
         is_unsaved = all_stand_ins or not (value or b't="str"' in attributes)
         if is_unsaved and (cell := re.search(rb'\br="([A-Z]+)(\d+)"', attributes)):
-            unsaved.append(Span(_column(cell[1]), int(cell[2]) - 1, int(cell[2]) - 1))
+            unsaved.append(Span(column_number(cell[1]), int(cell[2]) - 1, int(cell[2]) - 1))
     return Blanks(merged, unsaved)
 
 
-def _column(letters: bytes) -> int:
+def column_number(letters: bytes) -> int:
     return int(sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))) - 1
 
 
 def _ods_blanks(archive: ZipFile, sheet: int) -> Blanks:
-    blanks, row = Blanks([], []), 0
+    blanks = Blanks([], [])
     xml = archive.read("content.xml")
     if b"number-rows-spanned" not in xml and b":formula=" not in xml:
         return blanks
+    for row, column, cell in ods_cells(xml, sheet):
+        if (rows := int(cell.get(f"{_ODS_TABLE}number-rows-spanned", 1))) > 1:
+            blanks.merged.append(Span(column, row, row + rows - 1))
+        if cell.get(f"{_ODS_TABLE}formula") and cell.get(ODS_TYPE) is None and not len(cell):
+            blanks.unsaved.append(Span(column, row, row))
+    return blanks
+
+
+def ods_cells(xml: bytes, sheet: int) -> Iterator[tuple[int, int, ElementTree.Element]]:
+    """Each cell with its row and column, from 0. One that repeats is given once."""
+    row = 0
     table = list(ElementTree.fromstring(xml).iter(f"{_ODS_TABLE}table"))[sheet]
     for cells in table.iter(f"{_ODS_TABLE}table-row"):
         column = 0
         for cell in cells:
-            if (rows := int(cell.get(f"{_ODS_TABLE}number-rows-spanned", 1))) > 1:
-                blanks.merged.append(Span(column, row, row + rows - 1))
-            if cell.get(f"{_ODS_TABLE}formula") and cell.get(_ODS_TYPE) is None and not len(cell):
-                blanks.unsaved.append(Span(column, row, row))
+            yield row, column, cell
             column += int(cell.get(f"{_ODS_TABLE}number-columns-repeated", 1))
         row += int(cells.get(f"{_ODS_TABLE}number-rows-repeated", 1))
-    return blanks
 
 
 def _xls_merged(raw: bytes, sheet: int) -> Iterator[Span]:

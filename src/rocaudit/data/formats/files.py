@@ -3,6 +3,7 @@
 import gzip
 import hashlib
 import io
+import os
 import re
 import sys
 import zlib
@@ -42,10 +43,16 @@ class OpenFile(NamedTuple):
     contents: Contents
 
 
+def from_home(path: str | os.PathLike[str]) -> Path:
+    """With a leading `~` expanded. `Path.expanduser` would raise for a name such as `~scores.csv`."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 @contextmanager
 def open_file(path: Path, request: Request) -> Iterator[OpenFile]:
     """The contents are read as they are used, so their faults surface in the caller's block."""
-    name = "standard input" if str(path) == STANDARD_INPUT else path.name
+    # A name from an older system may have bytes that are not UTF-8, which no document can hold.
+    name = "standard input" if str(path) == STANDARD_INPUT else os.fsencode(path.name).decode(errors="replace")
     try:
         with ExitStack() as stack:
             reopen = _opener(path)

@@ -1,7 +1,10 @@
 """Workbooks: xlsx, xls and ods."""
 
+import zlib
 from collections import defaultdict
 from typing import NamedTuple
+from xml.etree.ElementTree import ParseError
+from zipfile import BadZipFile
 
 import fastexcel
 import numpy as np
@@ -12,6 +15,7 @@ from rocaudit.array_types import Ints
 from rocaudit.data.cells import PADDING, folded
 from rocaudit.data.formats.blanks import Span, find_blanks
 from rocaudit.data.formats.contents import Batch, Contents, damaged
+from rocaudit.data.formats.far_cells import check_no_far_cell
 from rocaudit.data.formats.frames import first_rows
 from rocaudit.data.formats.layouts import check_layout
 from rocaudit.data.request import Request
@@ -48,13 +52,13 @@ class _Sheet(NamedTuple):
 def read_workbook(raw: bytes, format: str, request: Request) -> Contents:
     try:
         workbook = fastexcel.read_excel(raw)
-        sheet = _choose_sheet(workbook, request)
+        sheet = _choose_sheet(workbook, raw, format, request)
         check_layout(sheet.top, sheet.header_row - 1, request)
         where = f"row {sheet.header_row} of sheet {quoted([sheet.name])}"
         positions = request.locate(sheet.header, f"the header ({where})")
         exact = _load(workbook, sheet.name, "float").to_polars()
         numeric = _numeric_columns(workbook, sheet) if request.decimal == "," else set()
-    except fastexcel.FastExcelError as error:
+    except (fastexcel.FastExcelError, BadZipFile, KeyError, ParseError, zlib.error) as error:
         raise damaged("workbook", error, "Remove any password, and save it again as xlsx or CSV.") from None
 
     filled = sheet.cells.select(pl.any_horizontal(pl.all().fill_null("").str.strip_chars(PADDING) != "")).to_series()
@@ -132,7 +136,7 @@ def _numeric_columns(workbook: fastexcel.ExcelReader, sheet: _Sheet) -> set[int]
     return {position for position, column in enumerate(body.selected_columns) if column.dtype in ("int", "float")}
 
 
-def _choose_sheet(workbook: fastexcel.ExcelReader, request: Request) -> _Sheet:
+def _choose_sheet(workbook: fastexcel.ExcelReader, raw: bytes, format: str, request: Request) -> _Sheet:
     """The one that is named, or else the only visible one with the wanted columns."""
     names = workbook.sheet_names
     if request.sheet is not None:
@@ -140,6 +144,8 @@ def _choose_sheet(workbook: fastexcel.ExcelReader, request: Request) -> _Sheet:
         if not named:
             raise InputError(f"The workbook has no sheet {quoted([request.sheet])}.", suggest(request.sheet, names))
         names = [request.sheet] if request.sheet in named else named[:1]
+    for name in names:
+        check_no_far_cell(raw, format, workbook.sheet_names.index(name), name)
     sheets = [sheet for name in names if (sheet := _read_sheet(workbook, name, request))]
     sheets = [sheet for sheet in sheets if sheet.visible] or sheets
     if not sheets:

@@ -1,11 +1,14 @@
 """The Numba kernels. Importing this package imports Numba, so callers wait until they resample."""
 
+import pickle
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, ParamSpec, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.core.caching import FunctionCache
 
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
@@ -13,11 +16,21 @@ Result = TypeVar("Result")
 
 def kernel(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
     """Numba keeps the machine code beside the source or, where that is read-only, in the user's cache folder."""
-    try:
-        compiled = numba.njit(cache=True, nogil=True, error_model="numpy")(function)
-    except RuntimeError:  # Neither can be written.
-        compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    compiled: Any = numba.njit(nogil=True, error_model="numpy")(function)
+    with suppress(RuntimeError):  # Neither can be written.
+        compiled._cache = _Cache(function)
     return cast(Callable[Parameters, Result], compiled)
+
+
+class _Cache(FunctionCache):
+    """What `cache=True` sets up, except that a file left empty or short by a crash is compiled afresh."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            return super().load_overload(sig, target_context)
+        except (EOFError, pickle.UnpicklingError):
+            self.flush()
+            return None
 
 
 class _CompilationNotice(event.Listener):
