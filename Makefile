@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test lint wheel-check bench simulate samples pdf-libraries
+.PHONY: demo test lint wheel-check windows-check bench simulate samples pdf-libraries
 
 demo: .venv/installed pdf-libraries
 	$(BIN)/rocaudit demo
@@ -18,6 +18,9 @@ lint: .venv/installed-dev
 
 wheel-check: .venv/installed-dev pdf-libraries
 	sh scripts/check_wheel.sh
+
+windows-check: .venv/installed-dev
+	sh scripts/check_windows.sh
 
 bench: .venv/installed-dev .venv-peers/installed pdf-libraries
 	@test -d .tools/r || micromamba create --quiet --yes --prefix "$$PWD/.tools/r" -c conda-forge r-base r-proc || echo "Without micromamba, pROC is timed only if R has it."

@@ -28,12 +28,12 @@ def test_joined_files_are_hashed_recomputed_and_signed(cli, tmp_path, monkeypatc
     assert cli("sign", report, "--key", key, "--meaning", "approved").status == 0
 
     run = cli("verify", report, "--data", data)
-    assert (run.status, "SHA-256 of the join 1" in lines(run, "Proved")) == (0, True), run.err
+    assert (run.status, "SHA-256 of the file in join 1" in lines(run, "Proved")) == (0, True), run.err
     moved = scores.rename(tmp_path / "moved.csv")
     assert cli("verify", report, "--data", data).status == 2
     run = cli("verify", report, "--data", data, "--join", moved)
     assert run.status == 0, run.err
     replace_in(moved, "high", "low")
     found = lines(cli("verify", report, "--data", data, "--join", moved), "Mismatch")
-    assert "SHA-256 of the join 1 is not" in found
+    assert "SHA-256 of the file in join 1 is not" in found
     assert "Estimates in results.json differ" in found

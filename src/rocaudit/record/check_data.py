@@ -116,9 +116,9 @@ def _hash(role: str, stored: Source | None, fresh: Source | None, file: Path | N
     if stored is None or fresh is None:
         return Check("mismatch", f"The plan and the inputs in {RESULTS} disagree on whether there is a {role} file.")
     if stored.sha256 == fresh.sha256:
-        return Check("passed", f"The SHA-256 of the {role} is the one that the report states.")
+        return Check("passed", f"{_hash_of(role)} is the one that the report states.")
     if file and file.is_file() and _has_hash(file, stored):
-        return Check("passed", f"The SHA-256 of the {role} is the one that the report states, with other line ends.")
+        return Check("passed", f"{_hash_of(role)} is the one that the report states, with other line ends.")
     if (stored.name == "table") != (fresh.name == "table"):
         return Check(
             "limit",
@@ -127,8 +127,12 @@ def _hash(role: str, stored: Source | None, fresh: Source | None, file: Path | N
     return _other_hash(role, same_numbers)
 
 
+def _hash_of(role: str) -> str:
+    return f"The SHA-256 of the {role.replace('join ', 'file in join ')}"
+
+
 def _other_hash(role: str, same_numbers: bool) -> Check:
-    text = f"The SHA-256 of the {role} is not the one that the report states"
+    text = f"{_hash_of(role)} is not the one that the report states"
     if same_numbers:
         text += ", though no number differs. It may be the same rows in another form, or an edit that moves no result"
     return Check("mismatch", f"{text}.")

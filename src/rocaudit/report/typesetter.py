@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import sys
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -21,6 +22,12 @@ FONT_FACES = "".join(
     f"@font-face {{ font-family: '{family}'; font-weight: {weight}; font-style: {style}; src: url(font:{file}) }}"
     for file, (family, weight, style) in _FONTS.items()
 )
+_INSTALL_PANGO = {
+    "linux": "On Debian or Ubuntu, run `sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0`",
+    "darwin": "Run `brew install pango` and use Homebrew's Python, or run `conda install -c conda-forge pango`",
+    "win32": "Run `conda install -c conda-forge pango`, and set WEASYPRINT_DLL_DIRECTORIES to the environment's "
+    "Library\\bin folder",
+}
 
 
 @cache
@@ -30,10 +37,9 @@ def load_weasyprint() -> Any:
         with contextlib.redirect_stdout(io.StringIO()):
             import weasyprint
     except OSError:
+        install = _INSTALL_PANGO.get(sys.platform, _INSTALL_PANGO["linux"])
         raise InputError(
-            "The PDF needs the Pango library, which is not installed.",
-            "On Debian or Ubuntu run `sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0`, "
-            "on macOS `brew install pango`; or use --format html.",
+            "The PDF needs the Pango library, which is not installed.", f"{install}; or use --format html."
         ) from None
     return weasyprint
 

@@ -32,7 +32,7 @@ class CellLook:
 def of_cell(cell: Cell, row: Row) -> CellLook:
     fill = next((FILLS[name] for name in sorted(cell.classes) if name in FILLS), "")
     return CellLook(
-        bold=bool(row.classes & {"group", "primary", "total"} or cell.classes & {"amber", "red", "missed", "outcome"}),
+        bold=bool(row.classes & {"group", "primary", "total"} or cell.classes & {"amber", "red", "missed", "not_met"}),
         italic=bool(row.classes & {"group", "test"}),
         fill=GREY if "group" in row.classes else fill,
         ruled=bool(row.classes & {"total", "apart"}),
