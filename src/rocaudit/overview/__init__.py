@@ -1,0 +1,1 @@
+"""One short document over many report folders."""
