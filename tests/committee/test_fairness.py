@@ -93,6 +93,23 @@ def test_hard_labels_count_without_an_outcome():
     assert ratio.value == pytest.approx((100 / 300) / (300 / 380))
 
 
+def test_a_plan_without_a_label_still_compares_the_calls(found):
+    other = validated(data={"label": ""})
+    mine, theirs = (each.find("adverse_impact_ratio", "p", **B) for each in (other, found))
+    assert (mine.value, mine.lower, mine.upper) == pytest.approx((theirs.value, theirs.lower, theirs.upper))
+    assert "adverse_impact" in [finding.code for finding in other.findings]
+    assert "Favourable calls of p" in render_html(other.results)
+
+
+def test_a_ratio_and_a_gap_can_have_lights():
+    limits = {"adverse_impact_ratio": {"amber": 0.9, "red": 0.8}, "fpr_gap": {"amber": 0.1, "red": 0.3}}
+    results = validated(credit={"traffic_lights": limits}).results
+    assert {e.metric: e.light for e in results.estimates if e.light} == {
+        "adverse_impact_ratio": "red",
+        "fpr_gap": "amber",
+    }
+
+
 def test_the_favourable_call_may_be_the_positive_one():
     other = validated(fairness=FAIRNESS | {"favourable": "positive"})
     assert other.find("adverse_impact_ratio", "p", **B).value == pytest.approx((200 / 300) / (80 / 400))
