@@ -1,6 +1,6 @@
 """A kind of study is a list of analyses. Each reads only the study and its own estimates, so it can run alone."""
 
-from rocaudit.analysis import credit, rows, samples
+from rocaudit.analysis import credit, fairness, rows, samples
 from rocaudit.analysis.analysis import Analysis
 from rocaudit.analysis.binary import (
     absent_results,
@@ -20,6 +20,7 @@ from rocaudit.analysis.study import Study
 
 # It follows the comparison, whose finding of a lead it withdraws if held-out samples do not bear it out.
 _SAMPLES = Analysis("samples", samples.analyse, samples.applies)
+_FAIRNESS = Analysis("fairness", fairness.analyse, lambda study: study.plan.fairness)
 _TWO_CLASSES = (
     Analysis("rows", rows.analyse),
     Analysis("discrimination", discrimination.analyse, lambda study: study.scored),
@@ -31,6 +32,7 @@ _TWO_CLASSES = (
     *credit.ANALYSES,
     Analysis("absent_results", absent_results.analyse, lambda study: study.labelled),
     Analysis("subgroups", subgroups.analyse, lambda study: study.plan.data.groups),
+    _FAIRNESS,
     Analysis("operating_points", operating_points.analyse, lambda study: study.scored),
 )
 _MANY_CLASSES = (
@@ -44,8 +46,8 @@ _MANY_CLASSES = (
     Analysis("absent_results", absent_classes.analyse, lambda study: study.labelled),
     Analysis("subgroups", class_subgroups.analyse, lambda study: study.plan.data.groups),
 )
-_NO_DEFAULTS = (Analysis("rows", rows.analyse), *credit.WITHOUT_DEFAULTS)
-_NO_OUTCOMES = (Analysis("rows", rows.analyse), *credit.WITHOUT_OUTCOMES)
+_NO_DEFAULTS = (Analysis("rows", rows.analyse), *credit.WITHOUT_DEFAULTS, _FAIRNESS)
+_NO_OUTCOMES = (Analysis("rows", rows.analyse), *credit.WITHOUT_OUTCOMES, _FAIRNESS)
 
 
 def analyses_of(study: Study) -> list[Analysis]:

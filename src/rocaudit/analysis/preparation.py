@@ -75,6 +75,7 @@ def _refuse_two_class_keys(plan: Plan) -> None:
         'profile = "credit"': plan.profile == "credit",
         "[credit]": plan.credit.model_dump(exclude_defaults=True, exclude={"traffic_lights"}),
         "[fraud]": plan.fraud,
+        "[fairness]": plan.fairness,
         "probability": any(model.probability for model in plan.models),
         **{f"analysis.{key}": True for key in settings},
     }

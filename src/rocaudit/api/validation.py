@@ -16,6 +16,7 @@ from rocaudit.model.results import Results
 from rocaudit.plan import Criterion
 from rocaudit.plan.build import BuiltPlan, Flags, PlanSource, build_plan
 from rocaudit.progress import Progress, progress_bar
+from rocaudit.record.earlier import read_previous, with_previous
 from rocaudit.record.folder import DOCUMENTS, write_report
 from rocaudit.report.flat import FlatEstimate
 from rocaudit.report.layout import check_report
@@ -133,6 +134,7 @@ def _first_process() -> int:
 
 def results_of(data: object, built: BuiltPlan, progress: Progress, jobs: int | None) -> Results:
     """The facts first, and then their words."""
-    results = analyse(data, built, progress, jobs)
+    built, earlier = read_previous(built)
+    results = with_previous(analyse(data, built, progress, jobs), earlier)
     check_report(results)
     return worded(results)

@@ -11,7 +11,7 @@ import typer
 from typer.core import TyperCommand, TyperOption
 
 import rocaudit
-from rocaudit.cli import check, demo, email, init, qualify, render, report, sample_size, sign, verify
+from rocaudit.cli import check, demo, email, init, overview, qualify, render, report, sample_size, sign, verify
 from rocaudit.cli.common import INTERRUPTED, REFUSED, say
 from rocaudit.errors import InputError
 
@@ -45,6 +45,7 @@ for command in (
     sample_size.sample_size,
     report.report,
     render.render,
+    overview.overview,
     verify.verify,
     sign.sign,
     email.email,

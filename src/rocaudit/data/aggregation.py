@@ -186,7 +186,7 @@ def _check_other_columns(subjects: Subjects, plan: Plan, labels: Labels) -> None
     among = np.zeros(table.rows, np.bool_)
     among[subjects.rows] = True
     advice = "A subject becomes one row, so give all its rows one value, or remove the column from the plan."
-    for column in named(*data.groups, data.cluster, credit.grade, credit.end_grade):
+    for column in named(*plan.group_columns, data.cluster, credit.grade, credit.end_grade):
         cells = (
             cut_factor(table, column, data.breaks[column], None) if column in data.breaks else table.categories[column]
         )

@@ -86,7 +86,7 @@ def analysed_rows(eligible: Eligible, plan: Plan, earlier: Sequence[Exclusion], 
     if needs_enough and (labels.label.levels or not remaining.any()):
         _check_enough(analysed_by_class, exclusions, plan)
 
-    groups = Groups(table, data, remaining, design.count)
+    groups = Groups(table, plan, remaining, design.count)
     everything = _all_rows(table, plan, labels, design, groups, _unless_all(labelled), _unless_all(remaining))
     account = RowAccount(
         table_rows=table.rows,
@@ -114,7 +114,7 @@ def analysed_rows(eligible: Eligible, plan: Plan, earlier: Sequence[Exclusion], 
 
 def measures_stability(plan: Plan) -> bool:
     has_cutoff = plan.is_about_lending and any(model.threshold or model.prediction for model in plan.models)
-    return bool(has_cutoff or plan.credit.baseline or plan.credit.grade or plan.data.period)
+    return bool(has_cutoff or plan.fairness or plan.credit.baseline or plan.credit.grade or plan.data.period)
 
 
 def _absent_results(table: Table, plan: Plan, labels: Labels) -> tuple[Bools, Bools]:
@@ -142,7 +142,7 @@ def _all_rows(
 ) -> Sample:
     """Every row of the table, with the levels that the labelled ones have."""
     data, credit = plan.data, plan.credit
-    factors = {column: groups.factor(column, labelled) for column in data.groups}
+    factors = {column: groups.factor(column, labelled) for column in plan.group_columns}
     if credit.end_grade and credit.end_grade not in factors:
         factors[credit.end_grade] = text_factor(table, credit.end_grade, labelled)
     if credit.grade:
@@ -179,7 +179,7 @@ def _scored_rows(
     if not rows.any() or (np.array_equal(rows, complete) and not has_stand_ins):
         return None
 
-    factors = {column: groups.factor(column, rows, checked=False) for column in data.groups}
+    factors = {column: groups.factor(column, rows, checked=False) for column in plan.group_columns}
     for column in named(credit.end_grade, credit.grade):
         factors[column] = as_factor(table.categories[column], table.categories[column].used(rows))
     if data.period:

@@ -150,7 +150,7 @@ def _for_other_samples(plan: Plan) -> Plan:
     """Only the models are judged there, so the cells of groups and amounts may be empty."""
     data = plan.data.model_copy(update={"groups": (), "breaks": {}, "pool_below": None})
     credit = Credit(grade=plan.credit.grade, grades=plan.credit.grades) if plan.rating_as_score else Credit()
-    return plan.model_copy(update={"data": data, "credit": credit, "fraud": None})
+    return plan.model_copy(update={"data": data, "credit": credit, "fraud": None, "fairness": None})
 
 
 def _of_rows(whole: Eligible, left_out: Sequence[LeftOut], sample: Bools, plan: Plan, is_main: bool) -> Dataset:

@@ -11,18 +11,19 @@ from rocaudit.data.sample import EMPTY, POOLED, Factor
 from rocaudit.data.table import Table
 from rocaudit.data.texts import Coded, coded
 from rocaudit.model.provenance import Pooling
-from rocaudit.plan.schema import Data
+from rocaudit.plan.schema import Plan
 
 
 class Groups:
     """A level is small by its analysed observations, and is then pooled in every set of rows alike."""
 
-    def __init__(self, table: Table, data: Data, analysed: Bools, counts: Floats | None) -> None:
+    def __init__(self, table: Table, plan: Plan, analysed: Bools, counts: Floats | None) -> None:
+        data = plan.data
         self._table, self._data = table, data
         self._analysed, self._counts = analysed, counts
         self._small_intervals: dict[str, set[str]] = {}
         self.pooled: dict[str, Pooling] = {}
-        for column in data.groups if data.pool_below else ():
+        for column in plan.group_columns if data.pool_below else ():
             if column in data.breaks:
                 cut = cut_factor(table, column, data.breaks[column], analysed)
                 small, sizes = self._small(column, cut.codes, len(cut.levels))

@@ -110,7 +110,7 @@ class Request:
 
 def request_for(plan: "Plan") -> Request:
     data, credit = plan.data, plan.credit
-    text_groups = [group for group in data.groups if group not in data.breaks]
+    text_groups = [group for group in plan.group_columns if group not in data.breaks]
     divisions = (credit.grade, credit.end_grade, data.period, data.cluster, data.sample)
     steps = [rule.column for rule in data.exclude if rule.values or not rule.has_limits]
     steps += [data.aggregate.by] if data.aggregate else []
@@ -155,7 +155,7 @@ def role_count(plan: "Plan", column: str) -> int:
         data.sample,
         *(r.column for r in data.exclude),
     )
-    roles = (data.label, *units, *data.groups, credit.grade, credit.end_grade, credit.pd, *amount_columns(plan))
+    roles = (data.label, *units, *plan.group_columns, credit.grade, credit.end_grade, credit.pd, *amount_columns(plan))
     return (*roles, *credit.features, *score_columns(plan), *prediction_columns(plan)).count(column)
 
 

@@ -12,6 +12,7 @@ from rocaudit.model.index import Index
 from rocaudit.model.judgement import Judgement, Verdict
 from rocaudit.model.keys import Subset
 from rocaudit.model.messages import Finding
+from rocaudit.model.previous import Previous
 from rocaudit.model.provenance import RowAccount, Source
 from rocaudit.plan import Plan
 from rocaudit.plan.endpoints import endpoint_plans
@@ -62,10 +63,21 @@ class Results(BaseModel):
     estimates: tuple[Estimate, ...]
     curves: tuple[Curve, ...]
     assets: Assets
+    previous: Previous | None = None
 
     @cached_property
     def index(self) -> Index:
         return Index(self.estimates, comparator=self.plan.data.reference == "comparator")
+
+    @cached_property
+    def changes(self) -> tuple[Estimate, ...]:
+        return self.previous.changes(self.estimates) if self.previous else ()
+
+    @property
+    def marked(self) -> tuple[Estimate, ...]:
+        """The estimates in the order by which a page's marks name them."""
+        earlier = self.previous.estimates if self.previous else ()
+        return *self.estimates, *(j.estimate for j in self.criteria), *earlier, *self.changes
 
     @property
     def binary(self) -> bool:

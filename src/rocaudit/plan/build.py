@@ -67,6 +67,7 @@ _HARMLESS = {"title", "data.sheet", "data.encoding", "data.decimal"}
 PATH_KEYS = (
     ("data", "file"),
     ("credit", "baseline"),
+    ("report", "previous"),
     ("style", "logo"),
     ("style", "templates"),
     ("style", "word_template"),

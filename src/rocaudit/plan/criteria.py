@@ -70,7 +70,7 @@ def _check_threshold(criterion: Criterion, key: str, plan: Plan) -> None:
 def _check_subset(criterion: Criterion, key: str, plan: Plan) -> None:
     subset = (criterion.subset or "").strip()
     columns = [
-        *plan.data.groups,
+        *plan.group_columns,
         *filter(None, (plan.data.period, plan.data.sample, plan.credit.grade)),
         "class",
         "grade",

@@ -22,7 +22,7 @@ SECTIONS = (
         "calibration",
     ),
     *("decision_curve", "gains", "alerts", "backtest", "development", "cutoffs", "stability", "features"),
-    *("concentration", "migration"),
+    *("concentration", "migration", "fairness", "previous"),
     *("trends", "absent_results", "subgroups", "operating_points", "conclusion", "limitations", "sign_off"),
     *("methods", "checklist", "provenance"),
 )
@@ -50,6 +50,8 @@ class Report(Table):
     main: OneOrMore[Name] | None = None
     omit: OneOrMore[Name] = ()
     text: dict[Name, Text] = Field(default_factory=dict)
+    # The last report's folder. A stored plan has that report's hash in its place.
+    previous: str | None = None
     actions: Annotated[tuple[Action, ...], Field(max_length=100)] = ()
 
     @model_validator(mode="after")

@@ -11,6 +11,7 @@ from rocaudit import limits
 from rocaudit.errors import quoted
 from rocaudit.plan.base import Name, OneOrMore, Proposed, Share, Table, as_sequence, as_text
 from rocaudit.plan.credit import Credit, Fraud
+from rocaudit.plan.fairness import Fairness, check_group_columns
 from rocaudit.plan.report import Report
 from rocaudit.plan.steps import Aggregate, Exclude, Join
 from rocaudit.plan.style import Style
@@ -77,8 +78,6 @@ class Data(Proposed):
             raise ValueError(
                 f"sample names {self.sample!r}, which is also a group, the cluster, the period or the label"
             )
-        if self.pool_below and not self.groups:
-            raise ValueError("pool_below needs groups. Add them, or remove it")
         return self
 
     @model_validator(mode="after")
@@ -92,8 +91,6 @@ class Data(Proposed):
         if len(set(self.groups)) < len(self.groups):
             raise ValueError("groups names a column twice. Name each once")
         for column, breaks in self.breaks.items():
-            if column not in self.groups:
-                raise ValueError(f"breaks names {column!r}, which is not in groups. Add it there")
             if not breaks or any(low >= high for low, high in pairwise(breaks)):
                 raise ValueError(f"the breaks of {column!r} must rise, such as [50, 65]")
         return self
@@ -271,6 +268,7 @@ class Plan(Table):
     statements: Statements = Field(default_factory=Statements)
     credit: Credit = Field(default_factory=Credit)
     fraud: Fraud | None = None
+    fairness: Fairness | None = None
     report: Report = Field(default_factory=Report)
     style: Style = Field(default_factory=Style)
 
@@ -332,6 +330,16 @@ class Plan(Table):
             )
         return self
 
+    @model_validator(mode="after")
+    def _group_columns_fit(self) -> Self:
+        check_group_columns(self)
+        return self
+
+    @property
+    def group_columns(self) -> tuple[str, ...]:
+        """The subgroups' columns and the protected ones, which are read, cut and pooled alike."""
+        return tuple(dict.fromkeys((*self.data.groups, *(self.fairness.reference if self.fairness else ()))))
+
     @property
     def row_names(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
         """The author's nouns for what is analysed, and for the table's rows before they are aggregated."""
@@ -352,9 +360,9 @@ class Plan(Table):
 
     @property
     def can_monitor(self) -> bool:
-        """Whether there is stability to report where there are no outcomes."""
+        """Whether there is stability, or a rate of calls, to report where there are no outcomes."""
         has_scores = bool(self.models) and all(model.score and not model.confidence_in for model in self.models)
-        return has_scores and bool(self.credit.baseline or self.data.period)
+        return has_scores and bool(self.credit.baseline or self.data.period or self.fairness)
 
     @property
     def rating_as_score(self) -> str | None:

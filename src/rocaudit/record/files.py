@@ -7,6 +7,7 @@ from pathlib import Path
 RESULTS, ESTIMATES, PLAN = "results.json", "estimates.csv", "plan.toml"
 HTML, PDF, WORD, WORKBOOK, FIGURES = "report.html", "report.pdf", "report.docx", "tables.xlsx", "figures"
 SIGNATURES = "signatures.pdf"
+OVERVIEW = "overview.json"
 # What each format writes. FIGURES is a folder.
 FORMATS = {"html": HTML, "pdf": PDF, "docx": WORD, "xlsx": WORKBOOK, "figures": FIGURES}
 

@@ -14,6 +14,7 @@ from rocaudit.plan.build import BuiltPlan, leaves
 from rocaudit.plan.protocol import PRESENTATION
 from rocaudit.plan.stored import as_toml, without_paths
 from rocaudit.plan.style import Style
+from rocaudit.record.earlier import read_previous, with_previous
 from rocaudit.record.manifest import sha256
 from rocaudit.report.layout import check_report
 from rocaudit.report.wording.findings import worded
@@ -25,6 +26,7 @@ _LEFT_TO_THE_DATA = (".positive", ".probability")
 def with_new_words(results: Results, built: BuiltPlan) -> Results:
     """The protocol's hash and the plan file's stay those of the plan under which the data were analysed."""
     _check_protocol(results, built)
+    built, earlier = read_previous(built, results.previous)
     given = without_paths(built.plan)
     plan = results.plan.model_copy(update={key: getattr(given, key) for key in PRESENTATION})
     plan_sha256 = sha256(as_toml(plan, results.protocol_sha256).encode())
@@ -34,6 +36,7 @@ def with_new_words(results: Results, built: BuiltPlan) -> Results:
         document_id=plan.style.document_id or default_document_id(plan, results.inputs),
         assets=_assets(built.plan.style, results),
     )
+    new = with_previous(new, earlier)
     check_report(new)
     return worded(new)
 

@@ -15,7 +15,7 @@ from rocaudit.record.check_marks import check_marks
 from rocaudit.record.check_signatures import check_signatures
 from rocaudit.record.check_wording import check_wording
 from rocaudit.record.document_text import pdf_text
-from rocaudit.record.files import ESTIMATES, HTML, PDF
+from rocaudit.record.files import ESTIMATES, HTML, OVERVIEW, PDF
 from rocaudit.record.folder import QUALIFICATION
 from rocaudit.record.manifest import MANIFEST, Manifest
 from rocaudit.record.outcomes import Check, Outcome
@@ -54,6 +54,8 @@ def verify(
     folder = Folder(path, without_plan)
     if folder.manifest and QUALIFICATION in folder.manifest.files and folder.contents.keys() == {MANIFEST}:
         raise InputError(f"{quoted([path])} holds a qualification, not a report.", "Give a report's folder.")
+    if folder.manifest and OVERVIEW in folder.manifest.files and folder.results is None:
+        raise InputError(f"{quoted([path])} holds an overview, not a report.", "Give a report's folder.")
     checks = [*check_hashes(folder), *check_agreement(folder)]
     try:
         signatures, of_signatures = check_signatures(folder, trust)
@@ -74,6 +76,8 @@ def verify(
             *check_documents(results, folder.contents, manifest, progress),
         ]
         checks += of_data
+        if results.previous:
+            checks.append(Check("limit", f"That the last report's figures are those of {results.previous.sha256}."))
     return Verification(folder, signatures, checks + of_signatures)
 
 
@@ -99,7 +103,7 @@ def _by_marks(folder: Folder, results: Results, manifest: Manifest) -> Iterator[
         text,
         results.verdict,
         [judgement.met for judgement in results.criteria],
-        [vars(estimate) for estimate in (*results.estimates, *(j.estimate for j in results.criteria))],
+        [vars(estimate) for estimate in results.marked],
         own_templates=bool(manifest.without_templates or not results.assets.templates),
     )
 

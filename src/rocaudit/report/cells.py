@@ -62,7 +62,9 @@ class Cells:
     """Each method takes an estimate, or None for a dash."""
 
     def __init__(self, results: Results, names: Names) -> None:
-        self._places = {id(estimate): place for place, estimate in enumerate(results.estimates)}
+        self._places = {id(estimate): place for place, estimate in enumerate(results.marked)}
+        self._places |= {id(estimate): place for place, estimate in enumerate(results.estimates)}
+        self._first_judged = len(results.estimates)
         self._criteria = results.criteria
         self._names = names
         self._limits = limits = results.plan.credit.traffic_lights
@@ -97,7 +99,7 @@ class Cells:
         notes = (text.note,) if text.note else ()
         if getattr(estimate, fields[0]) is None:
             return Cell(notes=notes)
-        return Cell((text.found,), _marks(len(self._places) + position, estimate, fields), notes, "estimate")
+        return Cell((text.found,), _marks(self._first_judged + position, estimate, fields), notes, "estimate")
 
     def outcome(self, position: int, text: CriterionText) -> Cell:
         return Cell((text.outcome,), style=f"outcome {text.state}", criterion=position)

@@ -8,7 +8,7 @@ from typing import Any
 from rocaudit.model import catalogue, keys
 from rocaudit.model.estimate import Estimate
 from rocaudit.model.results import Results
-from rocaudit.report import checklist, fitting, layout, numbers
+from rocaudit.report import changes, checklist, fitting, layout, numbers
 from rocaudit.report.appendix import appendix
 from rocaudit.report.endpoints import endpoint_table
 from rocaudit.report.outline import Outline
@@ -25,6 +25,8 @@ def context(results: Results) -> dict[str, Any]:
         "criteria": summary.criteria,
         "page_one": page_one(results, summary),
         "sections": layout.arrange(results),
+        "headline_changes": lambda: changes.headline_changes(results, summary),
+        "other_changes": lambda: changes.other_changes(results),
         "with_details": True,
         "outline": Outline(),
         "endpoint_table": lambda: endpoint_table(results)[1],

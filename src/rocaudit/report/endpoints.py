@@ -22,6 +22,8 @@ _IN_BRIEF = {
     "threshold_chosen": "No threshold was pre-specified, so results at one are exploratory",
     "miscalibrated": "The probabilities are miscalibrated",
     "subgroups_differ": "Performance differs between subgroups by more than chance explains",
+    "adverse_impact": "A protected group gets favourable calls less often than its reference",
+    "unequal_errors": "Error rates or calibration differ between protected groups",
     "small_subgroups": "Some subgroups are too small to say much of",
     "auc_below_half": "An AUC is below 0.5",
 }

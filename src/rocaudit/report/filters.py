@@ -10,6 +10,7 @@ from rocaudit.model.keys import of_class
 from rocaudit.model.results import Results
 from rocaudit.report import authored, fitting, numbers
 from rocaudit.report.cells import Cell, Cells, text_cell
+from rocaudit.report.changes import as_change
 from rocaudit.report.wording import names
 
 Filter = Callable[..., Any]
@@ -48,6 +49,7 @@ FILTERS: dict[str, Filter] = {
     # `count` is one of Jinja's own filters.
     "amount": numbers.count,
     "cell": text_cell,
+    "as_change": as_change,
     "markdown": authored.as_html,
     "looked_up": lambda key, table: table[key],
 }

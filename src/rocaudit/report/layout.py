@@ -36,6 +36,8 @@ _TITLES = {
     "trends": "Results by period",
     "absent_results": "Missing and equivocal results",
     "subgroups": "Subgroups",
+    "fairness": "Protected groups",
+    "previous": "Changes since the last report",
     "operating_points": "Exploratory operating points",
     "conclusion": "The author’s conclusions",
     "limitations": "Limitations",
@@ -74,7 +76,7 @@ def arrange(results: Results) -> dict[str, Section]:
     titles = _TITLES | {endpoint_anchor(results, endpoint.name): endpoint.name for endpoint in results.endpoints}
     if results.endpoints:
         # What is said of one outcome is in that outcome's annex.
-        of_whole = ("scope", "endpoints", *_CLOSING, *_END_MATTER)
+        of_whole = ("scope", "endpoints", "previous", *_CLOSING, *_END_MATTER)
         main = [name for name in dict.fromkeys((*main, "endpoints")) if name in of_whole]
         annexes = [*list(titles)[len(_TITLES) :], *(name for name in annexes if name in of_whole and name not in main)]
     elif any(name not in (*_OPENING, *_CLOSING, *_END_MATTER) for name in main):
@@ -137,6 +139,8 @@ def _carried(results: Results) -> dict[str, str]:
 def _available(results: Results) -> list[str]:
     plan = results.plan
     present = {*results.analyses, *_OPENING, *_CLOSING, *_END_MATTER}
+    if results.previous:
+        present.add("previous")
     for endpoint in results.endpoints:
         present |= {"endpoints", *endpoint.analyses}
     authored = (
@@ -159,7 +163,7 @@ def _usual_main(results: Results) -> list[str]:
     if not results.has_outcomes:
         leading = ["stability", "trends", "features", *leading, "concentration"]
     judged = [judgement.section for judgement in results.criteria]
-    return list(dict.fromkeys((*_OPENING, "endpoints", "samples", *leading, *judged, *_CLOSING)))
+    return list(dict.fromkeys((*_OPENING, "endpoints", "samples", *leading, "fairness", *judged, *_CLOSING)))
 
 
 def _letters() -> Iterator[str]:

@@ -10,6 +10,7 @@ from rocaudit.model.judgement import Judgement
 from rocaudit.model.messages import Finding
 from rocaudit.model.results import Results
 from rocaudit.report.authored import excerpt
+from rocaudit.report.changes import Changes, headline_changes, height_of, that_fit
 from rocaudit.report.layout import arrange
 from rocaudit.report.lights import Lights, gathered_lights
 from rocaudit.report.main_results import chart_of_stability
@@ -68,6 +69,8 @@ class PageOne:
     beside_chart: int = 0
     # Whether the findings and cautions are set in the size of a table's caption, to make room.
     small: bool = False
+    # The main results beside the last report's, as far as there is room.
+    changes: Sequence[Changes] = ()
 
 
 def page_one(results: Results, summary: Summary) -> PageOne:
@@ -81,7 +84,8 @@ def page_one(results: Results, summary: Summary) -> PageOne:
     room = _PAGE - _height_above_results(page, summary, with_criteria=not results.endpoints)
     body, small = (_filled(page, results, summary, room, size) for size in (_BODY, _SMALL))
     needed = [finding for finding in small.findings if finding.code not in _IN_TABLES]
-    return body if body.chart and all(finding in body.findings for finding in needed) else replace(small, small=True)
+    has_all = body.changes == small.changes and all(finding in body.findings for finding in needed)
+    return body if body.chart and has_all else replace(small, small=True)
 
 
 def _height_above_results(page: PageOne, summary: Summary, with_criteria: bool) -> float:
@@ -102,15 +106,20 @@ def _height_above_results(page: PageOne, summary: Summary, with_criteria: bool) 
 def _filled(page: PageOne, results: Results, summary: Summary, room: float, size: _Type) -> PageOne:
     """Every caution stays. The chart comes next, and then as many findings as fit."""
     warnings = tuple(summary.warnings)
+    across = _TABLE + 8 + 4.5 * len(results.endpoints) if results.endpoints else 0
+    free = room - across - _height(warnings, size.line, size.full)
+    page = replace(page, changes=that_fit(headline_changes(results, summary), free, 0 if results.endpoints else 1))
     if results.endpoints:
-        needed = _TABLE + 8 + 22 + (4.5 + 4.2) * len(results.endpoints) + _height(warnings, size.line, size.full)
-        return replace(page, chart="endpoints.across" if needed <= room else "", findings=warnings)
+        needed = height_of(page.changes) + 22 + 4.2 * len(results.endpoints)
+        return replace(page, chart="endpoints.across" if needed <= free else "", findings=warnings)
 
     notes = sum(len(estimate.notes) for row in summary.measures for estimate in row.estimates if estimate)
     named_methods = any(judgement.criterion.method for judgement in results.criteria)
     table = _TABLE + 4 + 5.1 * len(summary.measures) + (8 if notes else 0) + (10 if named_methods else 0)
     # The main results stand beside the chart if they are narrow, and otherwise above it.
     above, beside = (0.0, table) if len(summary.columns) <= 2 else (table, 0.0)
+    if page.changes:
+        above, beside = 0.0, height_of(page.changes)
 
     def beside_chart(findings: Sequence[Finding], chart: str) -> int:
         limit = _CHARTS.get(chart, 0) + 6

@@ -10,7 +10,7 @@ from rocaudit.errors import InputError, quoted
 def add_outcome_findings(study: Study, store: Store) -> int:
     """Returns how many of the excluded rows only await their outcomes, which is no cause for a warning."""
     if not study.has_outcomes:
-        if not study.baseline and len({*portfolio.all_periods(study).levels} - {EMPTY}) < 2:
+        if not (study.baseline or study.plan.fairness) and len({*portfolio.all_periods(study).levels} - {EMPTY}) < 2:
             raise InputError(
                 "There are no outcomes, no baseline and only one period, so there is nothing to report.",
                 "Give the labels, a baseline, or the rows of two periods or more.",

@@ -40,7 +40,7 @@ def workbook(page: Blocks, results: Results) -> bytes:
     with xlsxwriter.Workbook(content := io.BytesIO(), {"in_memory": True}) as file:
         book, listed = _Book(file, results), _tables(page)
         _index(book.sheet(_INDEX), listed, results)
-        estimates = (*results.estimates, *(judgement.estimate for judgement in results.criteria))
+        estimates = results.marked
         for entry in listed:
             _table(book.sheet(entry.sheet), entry, estimates)
         _all_estimates(book.sheet(_ESTIMATES), results)

@@ -91,9 +91,10 @@ def no_defaults(context: Context) -> str:
 
 def no_outcomes(context: Context) -> str:
     label = context.plan.data.label
+    shows = "only what needs none" if context.plan.fairness else "stability alone"
     return (
         f"{f'The column “{label}” holds no outcome' if label else 'The plan names no label'}, so this report shows "
-        f"stability alone. It says nothing of how well any model performs."
+        f"{shows}. It says nothing of how well any model performs."
     )
 
 

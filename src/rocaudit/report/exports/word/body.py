@@ -213,7 +213,9 @@ class Body:
         )
         if table.columns:
             points = self._styles.points("Report Cell")
-            fit = widths.fit(table, place.room, points, self._styles.font("Report Cell"))
+            # An overview's table of models must hold twenty on a page.
+            largest = min(points, 9) if "models" in table.classes else points
+            fit = widths.fit(table, place.room, largest, self._styles.font("Report Cell"))
             if table.columns > _MOST_COLUMNS or not fit.fits:
                 name = (table.caption and table.caption.name) or "A table"
                 raise InputError(
