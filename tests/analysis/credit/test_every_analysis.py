@@ -141,6 +141,7 @@ def test_faulty_plans_are_refused(credit, message):
 def test_the_demo_misses_one_criterion_and_says_so_on_one_page(tmp_path):
     found = rocaudit.validate(plan=str(files("rocaudit.demo") / "credit.toml"))
     assert [judgement.estimate.metric for judgement in found.criteria if not judgement.met] == ["default_rate"]
+    assert "PDs and defaults" in render_html(found.results).partition("Contents</")[0]
     with (
         pikepdf.open(found.write(tmp_path / "report", formats="pdf") / "report.pdf") as pdf,
         pdf.open_outline() as outline,

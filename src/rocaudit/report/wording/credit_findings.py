@@ -12,6 +12,7 @@ from rocaudit.report.wording.names import counted
 from rocaudit.text import listed
 
 _MOST_PERIODS = 8
+_OF_FEATURES = ("feature_psi", "information_value")
 
 
 def alerts(context: Context, rate: Estimate, *results: Estimate) -> str:
@@ -67,9 +68,10 @@ def pd_low_over_periods(context: Context, rate: Estimate) -> str:
 
 
 def calibration_if_independent(context: Context, ratio: Estimate, slope: Estimate, *others: Estimate) -> str:
+    subject = "the PDs" if ratio.model == context.plan.credit.pd else f"the probabilities of {ratio.model}"
     return (
-        f"Calibration tests that take defaults as independent reject {ratio.model} (O/E {shown(ratio).point}, slope "
-        f"{shown(slope).point}). They do not allow for the plan’s asset correlation, as the back-test does."
+        f"Calibration tests reject {subject} (O/E {shown(ratio).point}, slope {shown(slope).point}), but unlike the "
+        "back-test they do not allow for the plan’s asset correlation."
     )
 
 
@@ -147,7 +149,10 @@ def red_light(context: Context, *estimates: Estimate) -> str:
     for estimate in estimates:
         rule = context.names.rule(estimate).strip()
         by_measure[context.names.metric(estimate.metric).in_text + (f" ({rule})" if rule else "")].append(estimate)
-    clauses = [f"{name} in {_places(context, red, len(red))}" for name, red in by_measure.items()]
+    clauses = [
+        f"{name} {'for' if red[0].metric in _OF_FEATURES else 'in'} {_places(context, red, len(red))}"
+        for name, red in by_measure.items()
+    ]
     return f"Red lights: {'; '.join(clauses)}."
 
 
@@ -230,7 +235,7 @@ def id_recurs(context: Context) -> str:
 def _places(context: Context, estimates: Sequence[Estimate], most: int = _MOST_PERIODS) -> str:
     """Their subsets in words: all of those that span the periods, and at most so many of the others."""
     period = context.plan.data.period
-    if estimates[0].metric in ("feature_psi", "information_value"):
+    if estimates[0].metric in _OF_FEATURES:
         return listed(features_with_periods(estimates, 3), most)
     words = [
         " ".join(str(pair[1]) if pair[0] == period else context.names.subset((pair,)) for pair in estimate.subset)
