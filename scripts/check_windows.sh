@@ -34,8 +34,8 @@ cd "$work"
 rocaudit() {
     echo "> rocaudit $*"
     # Python under Wine needs a pipe for its output.
-    said=$(wine "$tools/python/python.exe" -m rocaudit "$@" </dev/null 2>&1) || { echo "$said"; exit 1; }
-    echo "$said" | tail -n 1
+    said=$(wine "$tools/python/python.exe" -m rocaudit "$@" </dev/null 2>&1) || { printf '%s\n' "$said"; exit 1; }
+    printf '%s\n' "$said" | tail -n 1
 }
 
 for profile in general clinical credit; do
