@@ -1,0 +1,1 @@
+"""Reader studies, in which both the readers and the cases are samples."""
