@@ -159,3 +159,13 @@ def test_the_manuals_plan_runs_on_the_demos_data():
     found = rocaudit.validate(ROOT / "src" / "rocaudit" / "demo" / "simulated_mammogram_reads.csv", plan=plan)
     assert found.verdict == "met"
     assert all(f"`{key}`" in manual for key in type(found.results.plan.readers).model_fields)
+
+
+def test_a_reader_study_can_follow_a_report_and_enter_an_overview(cli, tmp_path):
+    studied(reads(), {"decision": "recall"}).write(tmp_path / "first", formats="html")
+    later = studied(reads(seed=1), {"decision": "recall"}, report={"previous": str(tmp_path / "first")})
+    later.write(tmp_path / "second", formats="html")
+    assert cli("verify", tmp_path / "second").status == 0
+    done = cli("overview", tmp_path / "first", tmp_path / "second", "--out", tmp_path / "all", "--format", "html")
+    assert done.status == 0, done.err
+    assert "aided and unaided" in text_of(next((tmp_path / "all").glob("*.html")).read_text(encoding="utf-8"))

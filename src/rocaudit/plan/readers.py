@@ -89,6 +89,7 @@ def check_reader_plan(plan: "Plan", readers: Readers) -> None:
         'profile = "credit"': plan.profile == "credit",
         "[credit]": plan.credit.model_dump(exclude_defaults=True),
         "[fraud]": plan.fraud,
+        "[fairness]": plan.fairness,
         'missing = "worst_case"': data.missing == "worst_case",
         "report.auc_bands": plan.report.auc_bands is not None,
         **{f"analysis.{key}": True for key in settings},
