@@ -61,7 +61,7 @@ STUDIES = {
 }
 
 
-@pytest.mark.parametrize(("study", "design"), list(product(STUDIES, catalogue.DESIGNS)))
+@pytest.mark.parametrize(("study", "design"), list(product(STUDIES, DESIGNS)))
 def test_every_primary_interval_is_claimed_by_a_simulation(study, design):
     table, plan = STUDIES[study]
     data, analysis = {"label": "y"} | plan["data"] | DESIGNS[design], {"n_resamples": 200} | plan.get("analysis", {})

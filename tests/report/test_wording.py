@@ -10,7 +10,7 @@ import pytest
 from support import ROOT
 
 from rocaudit.model.messages import Note
-from rocaudit.report.wording import credit_findings, data_findings, fairness_findings, model_findings
+from rocaudit.report.wording import credit_findings, data_findings, fairness_findings, model_findings, reader_findings
 from rocaudit.report.wording.names import Names
 from rocaudit.report.wording.notes import note_text
 
@@ -22,7 +22,7 @@ NOTES = [
 ]
 FINDINGS = [
     name
-    for module in (data_findings, model_findings, credit_findings, fairness_findings)
+    for module in (data_findings, model_findings, credit_findings, fairness_findings, reader_findings)
     for name, function in inspect.getmembers(module, inspect.isfunction)
     if function.__module__ == module.__name__ and name[0] != "_" and "context" in inspect.signature(function).parameters
 ]

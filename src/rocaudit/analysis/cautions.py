@@ -21,13 +21,15 @@ def add_cautions(study: Study, store: Store) -> None:
     keys = [class_key(name) for name in study.sample.label.levels]
     if study.account.missing_codes and not is_conventional(keys) and any(number_in(key) is None for key in keys):
         store.warn("class_read_as_missing")
+    if study.account.reader_columns:
+        store.warn("looks_like_reader_study")
     if study.account.repeated_id_columns:
         store.warn("repeated_ids")
     _warn_of_steps(study, store)
     if study.design.cluster is not None:
         _warn_of_clusters(study, store)
     for model in study.scored:
-        _warn_of_scores(study, store, model)
+        warn_of_scores(study, store, model)
 
 
 def _warn_of_steps(study: Study, store: Store) -> None:
@@ -55,7 +57,7 @@ def _warn_of_clusters(study: Study, store: Store) -> None:
         store.warn("few_clusters")
 
 
-def _warn_of_scores(study: Study, store: Store, model: Model) -> None:
+def warn_of_scores(study: Study, store: Store, model: Model) -> None:
     # The labelled rows hold NaN for an absent score, where the analysed ones may hold a stand-in.
     scores = (study.labelled or study.sample).scores[model.score or ""]
     lowest, highest = float(np.fmin.reduce(scores)), float(np.fmax.reduce(scores))

@@ -79,7 +79,7 @@ def analyse_endpoint(
         dataset.features,
     )
 
-    if plan.criteria and study.design.rows * resampling.n_resamples > _LONG_WORK:
+    if plan.criteria and not plan.readers and study.design.rows * resampling.n_resamples > _LONG_WORK:
         check_absent_results(plan, dataset, _judged(trial_of(study), Progress())[1])
     store, judgements = _judged(study, progress)
     check_absent_results(plan, dataset, judgements)

@@ -1,6 +1,6 @@
 """A kind of study is a list of analyses. Each reads only the study and its own estimates, so it can run alone."""
 
-from rocaudit.analysis import credit, fairness, rows, samples
+from rocaudit.analysis import credit, fairness, readers, rows, samples
 from rocaudit.analysis.analysis import Analysis
 from rocaudit.analysis.binary import (
     absent_results,
@@ -51,6 +51,8 @@ _NO_OUTCOMES = (Analysis("rows", rows.analyse), *credit.WITHOUT_OUTCOMES, _FAIRN
 
 
 def analyses_of(study: Study) -> list[Analysis]:
+    if study.plan.readers:
+        return [analysis for analysis in readers.ANALYSES if analysis.applies(study)]
     if study.has_no_defaults or not study.has_outcomes:
         return [each for each in (_NO_DEFAULTS if study.has_outcomes else _NO_OUTCOMES) if each.applies(study)]
     return [analysis for analysis in (_TWO_CLASSES if study.binary else _MANY_CLASSES) if analysis.applies(study)]

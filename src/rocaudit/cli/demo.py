@@ -11,7 +11,9 @@ from rocaudit.cli.report import run_report
 
 
 def demo(
-    profile: Annotated[Literal["general", "clinical", "credit"], typer.Option(help="Which demo.")] = "general",
+    profile: Annotated[
+        Literal["general", "clinical", "credit", "readers"], typer.Option(help="Which demo.")
+    ] = "general",
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="[default: reports/demo-PROFILE]")] = None,
     jobs: Jobs = None,
     formats: Formats = "html,pdf",

@@ -14,7 +14,7 @@ from rocaudit.data.labels import EQUIVOCAL, Labels
 from rocaudit.data.periods import period_factor
 from rocaudit.data.request import amount_columns, named, score_columns
 from rocaudit.data.rounding import rounded
-from rocaudit.data.sample import EMPTY, NO_RESULT, PERIOD, Dataset, Factor, Sample
+from rocaudit.data.sample import EMPTY, NO_RESULT, PERIOD, ROW, Dataset, Factor, Sample
 from rocaudit.data.table import Table
 from rocaudit.data.units import read_amounts, read_clusters
 from rocaudit.errors import InputError, quoted, suggest
@@ -99,6 +99,7 @@ def analysed_rows(eligible: Eligible, plan: Plan, earlier: Sequence[Exclusion], 
         ids_repeat_across_periods=eligible.check_ids(everything.factors.get(PERIOD), present),
         missing_codes=labels.missing_codes,
         repeated_id_columns=table.repeated_ids,
+        reader_columns=() if plan.readers else table.reader_columns,
         pooled=groups.pooled,
     )
     with_label = everything if labelled.all() else everything.take(labelled)
@@ -152,6 +153,8 @@ def _all_rows(
     numbers = {column: read_amounts(table, column, "amount", analysed) for column in amount_columns(plan)}
     if credit.pd:
         numbers[credit.pd] = read_amounts(table, credit.pd, "PD", analysed, most=1)
+    if plan.readers:
+        numbers[ROW] = np.arange(table.rows, dtype=np.float64)
     scores = {column: rounded(table.numbers[column].values, data.round_scores) for column in score_columns(plan)}
     if rating := plan.rating_as_score:
         for name in sorted({*factors[rating].levels} - {*credit.grades, EMPTY}):

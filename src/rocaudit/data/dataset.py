@@ -13,6 +13,7 @@ from rocaudit.data.exclusions import LeftOut, apply_rule
 from rocaudit.data.formats.frames import is_lazy
 from rocaudit.data.joins import Joined, read_joined
 from rocaudit.data.labels import Labels, read_labels
+from rocaudit.data.reads import as_reads, request_for_reads, with_columns_as_models
 from rocaudit.data.request import named, prediction_columns, request_for_all, score_columns
 from rocaudit.data.rounding import rounded
 from rocaudit.data.sample import NO_RESULT, Dataset
@@ -39,6 +40,13 @@ def read_dataset(source: object, plan: Plan) -> Dataset:
 def read_datasets(source: object, plans: Sequence[Plan]) -> Iterator[Dataset]:
     """A dataset for each of the plans, which differ only in their labels and models. A file is read once."""
     _check_roles(plans[0])
+    if readers := (plan := plans[0]).readers:
+        if is_lazy(source):
+            raise InputError("A reader study cannot be analysed inside an engine.", "Collect the table first.")
+        table, joins = read_joined(source, request_for_reads(plan, readers), plan.data)
+        rated = _dataset(table, joins, with_columns_as_models(plan, readers), partial(check_ids, table, plan.data))
+        yield as_reads(rated, table, plan, readers)
+        return
     if is_lazy(source):
         from rocaudit.data.engine import Grouped
 

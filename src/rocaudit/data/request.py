@@ -7,6 +7,7 @@ from statistics import median_low
 from typing import TYPE_CHECKING
 
 from rocaudit.data.cells import class_key, folded, number_in, tidy
+from rocaudit.data.reader_layout import names_a_case, names_a_reader
 from rocaudit.data.subjects import names_a_subject
 from rocaudit.errors import InputError, quoted, suggest
 
@@ -102,10 +103,16 @@ class Request:
         return positions
 
     def unused_subjects(self, header: Sequence[str]) -> dict[str, int]:
-        """The positions of columns that are not wanted, and whose names suggest the id of a patient or a case."""
-        wanted = set(map(folded, self.names))
-        unused = ((tidy(cell), position) for position, cell in enumerate(header) if folded(cell) not in wanted)
-        return {name: position for name, position in unused if self.seek_subjects and names_a_subject(name)}
+        """The positions of the unused columns that may name a subject, and of any that may show a reader study."""
+        has_readers = any(map(names_a_reader, header))
+        return {
+            tidy(cell): position
+            for position, cell in enumerate(header)
+            if self.is_unused_subject(cell) or (has_readers and (names_a_reader(cell) or names_a_case(cell)))
+        }
+
+    def is_unused_subject(self, name: str) -> bool:
+        return self.seek_subjects and names_a_subject(name) and folded(name) not in map(folded, self.names)
 
 
 def request_for(plan: "Plan") -> Request:

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 NO_RESULT = -1
 # The periods' key in `Sample.factors`. A plan strips names, so no column can be called this.
 PERIOD = " period"
+# In a reader study, the key in `Sample.numbers` of each row's place in the table.
+ROW = " row"
 # The level of an empty cell.
 EMPTY = "(empty)"
 # The level that `data.pool_below` makes of the small ones.

@@ -18,6 +18,7 @@ from rocaudit.data.formats.frames import read_frame
 from rocaudit.data.numbers import NumberColumn, Numbers
 from rocaudit.data.places import Places
 from rocaudit.data.ratings import RatingColumn
+from rocaudit.data.reader_layout import reader_and_case
 from rocaudit.data.request import Request
 from rocaudit.data.subjects import repeated_ids
 from rocaudit.data.texts import Coded, as_text, coded, compact, joined
@@ -39,6 +40,8 @@ class Table:
     repeats: Floats | None
     # Unused columns in which the ids of subjects recur.
     repeated_ids: tuple[str, ...]
+    # The columns of readers and of cases, if the table looks like a reader study.
+    reader_columns: tuple[str, ...] = ()
 
     @property
     def rows(self) -> int:
@@ -140,6 +143,7 @@ def _assemble(contents: Contents, request: Request, name: str) -> Table:
     shared = marks.pop() if len(marks) == 1 and contents.separator else None
     usual = "." if contents.separator in (None, ",") else None
     decimal = request.decimal or shared
+    unused = {name: cells for name, cells in contents.subjects.items() if request.is_unused_subject(name)}
     return Table(
         Source(name, contents.format, "", contents.encoding, contents.separator, decimal, contents.sheet),
         places,
@@ -147,7 +151,8 @@ def _assemble(contents: Contents, request: Request, name: str) -> Table:
         {column: pl.concat(parts) for column, parts in identifiers.items()},
         {column: cells.finish(request.decimal, shared, usual) for column, cells in numbers.items()},
         contents.repeats,
-        repeated_ids(contents.subjects, len(places) if contents.repeats is None else int(contents.repeats.sum())),
+        repeated_ids(unused, len(places) if contents.repeats is None else int(contents.repeats.sum())),
+        reader_and_case(contents.subjects),
     )
 
 

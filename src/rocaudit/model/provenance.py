@@ -98,6 +98,8 @@ class RowAccount:
     missing_codes: tuple[str, ...] = ()
     # Columns that the plan does not use, in which the ids of subjects recur. Looked for only without a cluster.
     repeated_id_columns: tuple[str, ...] = ()
+    # A column of readers and one of cases, where the table looks like a reader study and the plan is not one.
+    reader_columns: tuple[str, ...] = ()
     # The samples in order, and the observations of each but the main one.
     samples: tuple[str, ...] = ()
     set_aside: dict[str, int] = field(default_factory=dict)

@@ -100,7 +100,8 @@ def build_plan(source: PlanSource, flags: Flags) -> BuiltPlan:
 
 def _completed_by_flags(written: Document, merged: Document, plan: Plan) -> tuple[str, ...]:
     """Flags may complete a plan with criteria, but not change it."""
-    partial = not (written.get("endpoints") or (written.get("models") and written.get("data", {}).get("label")))
+    outputs = written.get("models") or written.get("readers")
+    partial = not (written.get("endpoints") or (outputs and written.get("data", {}).get("label")))
     # The default level is part of every criterion, even in a partial plan.
     stated = {"analysis": {"confidence_level": Analysis().confidence_level} | written.get("analysis", {})}
     before = dict(leaves(written | stated if partial else validated(written).model_dump()))
@@ -127,7 +128,7 @@ def validated(document: Document) -> Plan:
         # A misspelt key also makes the intended one missing; the misspelling is the cause.
         first = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
         raise InputError(_explain(first)) from None
-    if not (plan.endpoints or plan.can_monitor or (plan.data.label and plan.models)):
+    if not (plan.endpoints or plan.can_monitor or (plan.data.label and (plan.models or plan.readers))):
         lacks_model = not plan.models and (plan.data.label or plan.credit.baseline or plan.data.period)
         raise InputError(_NO_MODEL if lacks_model else _NO_LABEL)
     return plan

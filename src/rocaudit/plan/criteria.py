@@ -2,6 +2,7 @@
 
 from rocaudit.errors import InputError, quoted, suggest
 from rocaudit.model import catalogue
+from rocaudit.plan.readers import READER
 from rocaudit.plan.schema import Criterion, Plan
 
 
@@ -25,7 +26,8 @@ def _check_models(criterion: Criterion, key: str, plan: Plan) -> None:
     # A credit plan's PDs and grades are assessed under their columns' names.
     names = [*(model.name for model in plan.models), *filter(None, (plan.credit.pd, plan.credit.grade))]
     for field, name in (("model", criterion.model), ("versus", criterion.versus)):
-        if name and name not in names:
+        # Only the data can tell a reader study's modalities.
+        if name and name not in names and not plan.readers:
             raise InputError(
                 f"{key} selects no estimate: there is no {criterion.metric} with {field} {quoted([name])}.",
                 suggest(name, names),
@@ -77,6 +79,7 @@ def _check_subset(criterion: Criterion, key: str, plan: Plan) -> None:
         "feature",
         "period",
     ]
+    columns += [READER] if plan.readers else []
     if "=" in subset and not any(subset.startswith(column) for column in columns):
         raise InputError(
             f"{key} selects no estimate: there is no {criterion.metric} with subset {quoted([subset])}.",

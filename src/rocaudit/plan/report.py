@@ -13,6 +13,9 @@ SECTIONS = (
     *(
         "scope",
         "rows",
+        "design",
+        "modalities",
+        "readers",
         "endpoints",
         "samples",
         "discrimination",

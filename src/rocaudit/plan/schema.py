@@ -12,6 +12,7 @@ from rocaudit.errors import quoted
 from rocaudit.plan.base import Name, OneOrMore, Proposed, Share, Table, as_sequence, as_text
 from rocaudit.plan.credit import Credit, Fraud
 from rocaudit.plan.fairness import Fairness, check_group_columns
+from rocaudit.plan.readers import Readers, check_reader_plan
 from rocaudit.plan.report import Report
 from rocaudit.plan.steps import Aggregate, Exclude, Join
 from rocaudit.plan.style import Style
@@ -263,6 +264,7 @@ class Plan(Table):
     data: Data
     models: Models = ()
     endpoints: Annotated[tuple[Endpoint, ...], Field(max_length=limits.ENDPOINTS)] = ()
+    readers: Readers | None = None
     analysis: Analysis = Field(default_factory=Analysis)
     criteria: Annotated[tuple[Criterion, ...], Field(max_length=limits.CRITERIA)] = ()
     statements: Statements = Field(default_factory=Statements)
@@ -276,6 +278,12 @@ class Plan(Table):
     def _distinct_models(self) -> Self:
         if repeated := _repeated(model.name for model in self.models):
             raise ValueError(f"two models are named {quoted(repeated)}. Give each its own name")
+        return self
+
+    @model_validator(mode="after")
+    def _fits_reader_study(self) -> Self:
+        if self.readers:
+            check_reader_plan(self, self.readers)
         return self
 
     @model_validator(mode="after")
@@ -388,6 +396,8 @@ class Plan(Table):
     @property
     def designs(self) -> list[str]:
         """How the rows were sampled, in the catalogue's words."""
+        if self.readers:
+            return ["readers"]
         clusters = ["sites" if self.data.cluster_kind == "site" else "clustered"] if self.data.cluster else []
         return clusters + (["weighted"] if self.data.weight else []) or ["independent"]
 

@@ -15,6 +15,7 @@ from pydantic import BaseModel, ConfigDict
 from rocaudit.api.validation import validate
 from rocaudit.model import catalogue, keys
 from rocaudit.model.estimate import Estimate
+from rocaudit.qualification.readers import difference_from_components
 from rocaudit.stats.credit import backtest, stability
 from rocaudit.stats.design import Design
 from rocaudit.stats.intervals import proportions
@@ -165,6 +166,7 @@ def _fewest_defaults_to_reject(pd: float, size: int, significance: float) -> Est
 
 _ROUTINES: dict[str, Callable[..., Estimate]] = {
     "mover": _mover,
+    "difference_from_components": lambda *given: difference_from_components(_LEVEL, *given),
     "fewest_defaults_to_reject": _fewest_defaults_to_reject,
     "critical_psi": lambda *given: Estimate("", value=stability.critical_psi(*given)),
 }

@@ -49,7 +49,7 @@ def _stard(plan: Plan) -> list[Item]:
         Item(
             "12a",
             "Cut-offs of the index test",
-            ("scope", "operating_points"),
+            ("design",) if plan.readers else ("scope", "operating_points"),
             "Rationale" if prespecified else "Pre-specified cut-offs",
         ),
         Item("12b", "Cut-offs of the reference standard"),
@@ -63,7 +63,7 @@ def _stard(plan: Plan) -> list[Item]:
         Item("21a, 21b", "Severity, and other diagnoses"),
         Item("22", "Time between test and reference"),
         Item("23", "Results against the reference", ("classification", "multiclass")),
-        Item("24", "Accuracy and its precision", ("discrimination", "classification", "multiclass")),
+        Item("24", "Accuracy and its precision", ("discrimination", "classification", "multiclass", "modalities")),
         Item("25", "Adverse events"),
         Item("26", "Limitations", _stated(plan, "limitations", "limitations")),
         Item("27", "Implications for practice"),
@@ -73,7 +73,7 @@ def _stard(plan: Plan) -> list[Item]:
 
 def _tripod(plan: Plan, calibrated: bool) -> list[Item]:
     performance = (
-        *("discrimination", "classification", "multiclass", "comparison"),
+        *("discrimination", "classification", "multiclass", "comparison", "modalities"),
         *_if(calibrated, "calibration", "decision_curve"),
         "subgroups",
     )

@@ -64,6 +64,7 @@ def section_context(results: Results) -> dict[str, Any]:
         "plan": plan.model_dump(),
         "rows": asdict(results.rows) | {"excluded": results.rows.excluded},
         "binary": results.binary,
+        "reader_metrics": plan.readers.metrics if plan.readers else (),
         "logo": results.assets.logo,
         "replaced_templates": sorted(results.assets.templates),
         "ci": numbers.interval_name(plan.analysis.confidence_level),

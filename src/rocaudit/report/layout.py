@@ -16,6 +16,9 @@ FURTHER = "further_results"
 _TITLES = {
     "scope": "Scope",
     "rows": "Data",
+    "design": "Readers and design",
+    "modalities": "Results by modality",
+    "readers": "Results by reader",
     "endpoints": "Results across the endpoints",
     "samples": "Development, test and later samples",
     "discrimination": "Discrimination",
@@ -62,6 +65,7 @@ _LEADING = {
         *("trends", "stability", "features", "migration"),
     ),
     "fraud": ("alerts", "gains", "discrimination", "comparison", "trends", "stability", "features"),
+    "readers": ("design", "modalities", "readers", "subgroups"),
 }
 _OPENING, _CLOSING = ("scope", "rows"), ("conclusion", "limitations", "sign_off")
 _END_MATTER = ("methods", "checklist", "provenance")
@@ -155,7 +159,7 @@ def _available(results: Results) -> list[str]:
 
 def _usual_main(results: Results) -> list[str]:
     plan = results.plan
-    leading = list(_LEADING["fraud" if plan.fraud else plan.profile])
+    leading = list(_LEADING["readers" if plan.readers else "fraud" if plan.fraud else plan.profile])
     if not any(is_risk_model(plan, model.name) for model in plan.models):
         leading = [name for name in leading if name not in ("calibration", "decision_curve")]
     if not results.index.select("approval_rate"):

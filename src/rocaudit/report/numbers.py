@@ -34,6 +34,7 @@ class _Scale:
 _SCALES = {
     "index": _Scale(1, 3, ends=(0, 1)),
     "small": _Scale(1, 4, ends=(0,)),
+    "variance": _Scale(1, 8),
     "percent": _Scale(100, 1, "%", (0, 100)),
     "rate": _Scale(100, 2, "%", (0, 100)),
     "points": _Scale(100, 1, f"{NO_BREAK}pp"),

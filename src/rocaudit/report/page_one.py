@@ -24,6 +24,7 @@ _CHARTS = {
     "stability.first": 66,
     "trends.all_drift": 70,
     "backtest.grades": 70,
+    "readers.roc": 77,
     "classification.rates": 62,
 }
 _USE_CHARACTERS, _OPINION_CHARACTERS = 260, 520
@@ -157,6 +158,8 @@ def _height(findings: Sequence[Finding], line: float, per_line: int) -> float:
 
 def _chart(results: Results) -> str:
     plan = results.plan
+    if plan.readers:
+        return "readers.roc"
     if plan.credit.grade and results.index.find("mean_pd") and results.index.get("default_rate").value is not None:
         return "backtest.grades"
     if results.has_no_defaults or not results.has_outcomes:

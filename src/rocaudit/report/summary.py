@@ -8,7 +8,7 @@ from rocaudit.model.judgement import Judgement, Verdict
 from rocaudit.model.messages import Finding
 from rocaudit.model.results import Results
 from rocaudit.plan import Model, Plan
-from rocaudit.report import numbers
+from rocaudit.report import numbers, readers
 from rocaudit.report.endpoints import endpoint_table, warnings_in_brief
 from rocaudit.report.main_results import main_results
 from rocaudit.report.wording.criteria import CriterionText, criterion_text, verdict_text
@@ -56,7 +56,12 @@ def summarise(results: Results) -> Summary:
     style, models = plan.style, [*plan.models, *(model for endpoint in plan.endpoints for model in endpoint.models)]
     findings, warnings = ([f for f in results.findings if f.kind == kind] for kind in ("result", "warning"))
     criteria = [_criterion(results, judgement) for judgement in results.criteria]
-    if results.endpoints:
+    named = [f"{m.name} ({m.version})" if m.version else m.name for m in models]
+    if plan.readers:
+        named = readers.modalities(results)
+        columns = named[:MOST_MODELS]
+        measures = [_measure(m, [readers.means(results, c)[m] for c in columns], results) for m in plan.readers.metrics]
+    elif results.endpoints:
         metrics, rows = endpoint_table(results)
         columns = [measure_name(metric, plan, names) for metric in metrics]
         measures = [Measure(row.name, [estimate for estimate, _ in row.cells]) for row in rows]
@@ -70,8 +75,8 @@ def summarise(results: Results) -> Summary:
     return Summary(
         plan.title,
         " · ".join(filter(None, (style.organisation, results.document_id, results.date, style.confidentiality))),
-        listed((f"{m.name} ({m.version})" if m.version else m.name for m in models), MOST_MODELS + 1),
-        _data(results, names),
+        listed(named, MOST_MODELS + 1),
+        readers.data_line(results) if plan.readers else _data(results, names),
         results.verdict,
         *verdict_text(results.criteria),
         criteria,

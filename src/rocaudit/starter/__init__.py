@@ -4,26 +4,27 @@ import json
 from collections.abc import Sequence
 from importlib import resources
 
-from jinja2 import Environment, StrictUndefined
+from jinja2 import Environment, FunctionLoader, StrictUndefined
 
 from rocaudit.data.preview import Preview
 from rocaudit.errors import quoted
 from rocaudit.plan.base import UNDECIDED
 from rocaudit.starter.files import propose_joins
+from rocaudit.starter.readers import propose_reader_roles
 from rocaudit.starter.roles import SMALL_LEVEL, propose_roles
 
 
 def starter_plan(files: Sequence[tuple[str, Preview]], profile: str, encoding: str | None = None) -> str:
     """`files` are paths with their previews: the main table, and then those to join to it."""
-    environment = Environment(undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True)
+    loader = FunctionLoader(lambda name: resources.files("rocaudit.templates").joinpath(name).read_text("utf-8"))
+    environment = Environment(loader=loader, undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True)
     environment.filters.update(toml=_toml, quoted=quoted)
     environment.globals.update(undecided=UNDECIDED, small_level=SMALL_LEVEL)
-    template = environment.from_string(
-        resources.files("rocaudit.templates").joinpath("plan.toml.j2").read_text(encoding="utf-8")
-    )
+    template = environment.get_template("plan.toml.j2")
     (file, main), *others = files
     preview, joins = propose_joins(main, others)
     roles = propose_roles(preview, profile)
+    environment.globals.update(readers=None if profile == "credit" else propose_reader_roles(preview))
     return template.render(
         file=file, sheet=preview.source.sheet, encoding=encoding, profile=profile, joins=joins, roles=roles
     )

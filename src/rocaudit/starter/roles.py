@@ -10,7 +10,7 @@ from rocaudit.starter.models import ProposedModels, propose_models
 from rocaudit.starter.names import mentions, says_only
 from rocaudit.starter.steps import ProposedSample, exclusion_columns, propose_sample, unknown_codes
 
-_MOST_GROUP_LEVELS = 12
+MOST_GROUP_LEVELS = 12
 # The size that is offered for `pool_below`.
 SMALL_LEVEL = 11
 
@@ -50,7 +50,7 @@ def propose_roles(preview: Preview, profile: str) -> Roles:
     sample = propose_sample(free)
     # A column that is only named like a sample may yet be the label, as `test` can be.
     free = [column for column in free if not (sample and sample.is_clear and column is sample.column)]
-    choices = {"label": _label(free)}
+    choices = {"label": label_among(free)}
     label, unknown = choices["label"].column, []
     endpoints = propose_endpoints(preview, free)
     # Beside a plain label with a model of its own, `diabetes` and `diabetes_risk` only describe the subject.
@@ -88,11 +88,11 @@ def propose_roles(preview: Preview, profile: str) -> Roles:
             offer(role, Choice.only([c for c in free if all(mentions(c.name, kind) for kind in kinds)]))
         offer("exposure", Choice.only(called("exposure")))
 
-    ages = [column for column in called("age") if column.numeric and column.distinct > _MOST_GROUP_LEVELS][:1]
+    ages = [column for column in called("age") if column.numeric and column.distinct > MOST_GROUP_LEVELS][:1]
     outputs = [column for column in free if column not in (*ids, *ages)]
     models = ProposedModels() if endpoints else propose_models(preview, label, outputs)
     free = [column for column in free if column.name not in models.columns and column not in ages]
-    groups = [c for c in free if c.repeats and 1 < c.distinct <= _MOST_GROUP_LEVELS and not _may_be_a_result(c)]
+    groups = [c for c in free if c.repeats and 1 < c.distinct <= MOST_GROUP_LEVELS and not _may_be_a_result(c)]
     groups = [column for column in groups if label or endpoints or column not in choices["label"].candidates]
     groups = groups[: limits.GROUP_COLUMNS - 1] + ages
 
@@ -116,7 +116,7 @@ def propose_roles(preview: Preview, profile: str) -> Roles:
     )
 
 
-def _label(columns: list[ColumnPreview]) -> Choice:
+def label_among(columns: list[ColumnPreview]) -> Choice:
     """Clear if one column's name says so, or if one is called a class and no other column has two values."""
     possible = [
         column

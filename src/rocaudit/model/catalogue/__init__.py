@@ -24,7 +24,7 @@ AS_AGREEMENT = {
 @dataclass(frozen=True)
 class Metric:
     name: str
-    scale: Literal["index", "small", "percent", "rate", "points", "ratio", "count", "exact"]
+    scale: Literal["index", "small", "variance", "percent", "rate", "points", "ratio", "count", "exact"]
     definition: str = ""
     # A difference of `model` minus `versus`, which changes sign with their order.
     difference: bool = False
@@ -64,7 +64,7 @@ class Claim:
     designs: list[str]
 
 
-DESIGNS = ("independent", "clustered", "sites", "weighted")
+DESIGNS = ("independent", "clustered", "sites", "weighted", "readers")
 # The keys of a method's further sentences, and the designs to which each applies.
 _BY_DESIGN = {
     "if_independent": ("independent",),

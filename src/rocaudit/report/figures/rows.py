@@ -29,9 +29,9 @@ def flow(results: Results) -> Figure:
     def stage(title: str, size: int, clusters: int | None) -> list[str]:
         return [title, names.counted(size), *([f"in {names.counted_clusters(clusters)}"] if clusters else [])]
 
-    classes = [
-        f"{names.of_class(label)}: {numbers.count(n)}" for label, n in reversed(account.analysed_by_class.items())
-    ]
+    # In a reader study, a bare count would pass for one of cases.
+    amount = names.counted if results.plan.readers else numbers.count
+    classes = [f"{names.of_class(label)}: {amount(n)}" for label, n in reversed(account.analysed_by_class.items())]
     subjects = names.counted_clusters if results.plan.report.cluster_name else lambda n: f"{numbers.count(n)} subjects"
     stages = [
         ["Planned", subjects(planned) if planned else "Not provided"],

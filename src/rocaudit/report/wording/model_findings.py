@@ -98,7 +98,8 @@ def no_lead_shown(context: Context, *leads: Estimate) -> str:
     if len(leads) > 1:
         return (
             f"In paired tests of {context.measure(leads[0])} with Holm’s adjustment, the data do not show "
-            f"{leads[0].model}, the highest, ahead of any other model, {_NOT_ALIKE}."
+            f"{leads[0].model}, the highest, ahead of any other {'modality' if context.plan.readers else 'model'}, "
+            f"{_NOT_ALIKE}."
         )
     if leads[0].value == 0:
         return f"{leads[0].model} and {leads[0].versus} have the same {context.measure(leads[0])} on these data."

@@ -42,9 +42,12 @@ class Names:
         plan = results.plan
         recur = plan.data.cluster or results.rows.ids_repeat_across_periods
         usual_row = "borrower" if plan.profile == "credit" and not (plan.fraud or recur) else "row"
+        usual_cluster = "site" if plan.data.cluster_kind == "site" else "cluster"
+        if plan.readers:
+            usual_row, usual_cluster = "read", "case"
         return cls(
             plan.row_names[0] or (usual_row,),
-            plan.report.cluster_name or ("site" if plan.data.cluster_kind == "site" else "cluster",),
+            plan.report.cluster_name or (usual_cluster,),
             {label: name for label in results.classes if (name := name_given_to(label, plan.report.class_names))},
             results.classes if results.binary else (),
             plan.data.reference == "comparator",

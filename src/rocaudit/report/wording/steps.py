@@ -19,6 +19,8 @@ _SCORES = {"max": "highest", "mean": "mean", "min": "lowest"}
 
 def reason_text(exclusion: Exclusion, plan: Plan) -> str:
     """The author's own reason, or a phrase that can follow "with"."""
+    if plan.readers and exclusion.reason == "no_result":
+        return "no rating or decision"
     if exclusion.step is None:
         return _REASONS[exclusion.reason]
     if exclusion.reason == "rule":
