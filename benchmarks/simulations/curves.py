@@ -1,9 +1,9 @@
 """KS, the partial AUC, average precision and the band of the ROC curve."""
 
 import numpy as np
-from curve_studies import SETTINGS, gathered, least_power, population, studies
-from designs import group_of
-from tally import AUC_DROP, LEVEL, NOT_JUDGED, Drops, Intervals, command, limits
+from curve_studies import SETTINGS, SPREAD, gathered, least_power, population, studies
+from designs import Sites, group_of
+from tally import AUC_DROP, LEVEL, Drops, Intervals, command, limits
 
 from rocaudit.stats.roc.ks import ks
 from rocaudit.stats.roc.operating_points import roc_band
@@ -15,26 +15,26 @@ SPECIFICITY = 0.9
 BAND_RATES = (0.02, 0.1, 0.3, 0.7)
 # The band is the slow part, and gets one study in so many. So does the check that a better score is not punished.
 BAND_EVERY, DROPS_EVERY = 4, 10
+WITHOUT_INTERVAL = {"average_precision": "weighted", "ks": "sites"}
+# The hardest setting at sites for the false passes of average precision.
+FEW_SITES = Sites(5, 100, False, 0.2), SPREAD
 
 
 def main(runs):
     table, bands = Intervals("KS, partial AUC and average precision", runs), Intervals("ROC band", runs, band=True)
     drops = Drops("KS, partial AUC and average precision, with one score improved")
-    for design, model in SETTINGS:
+    for design, model in (*SETTINGS, FEW_SITES):
         whole, setting = population(model, design.prevalence), f"{model}, {design}"
         rankings = [ranking for ranking, _ in studies("curves", design, model, runs)]
         improved = gathered(_measures(_improved(ranking)) for ranking in rankings[::DROPS_EVERY])
         truths, power = _measures(whole), least_power(design, model)
         for metric, found in gathered(map(_measures, rankings)).items():
-            if metric == "average_precision" and "weighted" in design.kinds:
+            if WITHOUT_INTERVAL.get(metric) in design.kinds:
                 continue
             group = f"{metric}, {group_of(design)}"
             table.add(group, setting, metric, design.kinds, truths[metric].value, None, {"primary": found}, power)
             scale = 1 - SPECIFICITY if metric == "partial_auc" else 1
             before, after = (np.array(ends)[:, 0] / scale for ends in (found[::DROPS_EVERY], improved[metric]))
-            if group_of(design) == "5 sites" and metric != "partial_auc":
-                # A better case at the best of so few sites widens the spread between them.
-                group += f" {NOT_JUDGED}"
             drops.add(group, setting, before, after, AUC_DROP)
         for rate, found in gathered(map(_band, rankings[::BAND_EVERY])).items():
             truth = np.interp(rate * whole.n, whole.fp, whole.tp) / whole.m

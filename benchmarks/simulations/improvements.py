@@ -4,7 +4,7 @@ import numpy as np
 from designs import CLUSTERED, COPIES, SITES, WEIGHTED, Sites, group_of
 from scipy import special
 from scores import scores
-from tally import AUC_DROP, LEVEL, NOT_JUDGED, PROPORTION_DROP, Drops, command, generator, limits
+from tally import AUC_DROP, LEVEL, PROPORTION_DROP, Drops, command, generator, limits
 
 from rocaudit.stats.intervals.proportions import proportion
 from rocaudit.stats.roc.auc import Auc
@@ -12,27 +12,19 @@ from rocaudit.stats.roc.ranking import Ranking
 
 # One study in so many is drawn, since each is measured four times.
 EVERY = 4
+# A bound falls farthest between the two sizes of SITES.
+HARDEST_SITES = Sites(5, 200, False, 0.2)
 
 
 def main(runs):
     table = Drops("A better result, clusters and weights")
-    for design in (*CLUSTERED, *COPIES, *WEIGHTED, *SITES):
+    for design in (*CLUSTERED, *COPIES, *WEIGHTED, *SITES, HARDEST_SITES):
         rng = generator("improvement", design)
         studies = [design.draw(rng) for _ in range(runs // EVERY)]
         for metric, measure, most in (("sensitivity", _sensitivities, PROPORTION_DROP), ("AUC", _aucs, AUC_DROP)):
             before, after = np.array([measure(rng, *study) for study in studies]).T
-            table.add(f"{metric}, {_group(design)}", str(design), before, after, most)
+            table.add(f"{metric}, {group_of(design)}", str(design), before, after, most)
     return table.report()
-
-
-def _group(design):
-    """Correcting a miss at the best of a few small sites widens the spread between them by more than it gains.
-
-    A bound that ignores such gains passes too many models at their goal, so these are reported and not judged.
-    """
-    if isinstance(design, Sites) and (design.sites == 5 or (design.sites, design.per_class) == (10, 100)):
-        return f"{design.sites} sites, {design.per_class} per class {NOT_JUDGED}"
-    return group_of(design)
 
 
 def _sensitivities(rng, positive, z, design):

@@ -131,11 +131,15 @@ ill <- subset(rows("sites"), truth == 1)
 s <- as.vector(table(ill$site)) / 200; u <- tapply(ill$test - 0.9, ill$site, sum) / 200
 v <- sum(u^2 / (1 - s)); independent <- 0.9 * 0.1 / 200
 b <- s^2 / (1 - s); df <- 1 / (sum(s^2) + sum(b)^2 - sum(b^2))
-factor <- (qt(0.975, df) / z)^2; h <- max(1 / 200, sqrt(v - independent) / 2)
-show("site_steps", v, df, qt(0.975, df), factor, h)
-show("site_cr2", one_more("sites", 0.9, v * factor, h * factor))
-beta <- one_more("sites_auc", 0.95, v / 4 * factor, h / 2 * factor)
-show("logit_site_cr2", range(beta, logit(0.95, v / 4, qt(0.975, df))), beta, logit(0.95, v / 4, qt(0.975, df)))
+at_sites <- function(name, theta, v, independent, unit, prior) {
+  moderated <- (df * v + prior * 2 * independent) / (df + prior)
+  h <- unit + 0.75 * (sqrt(moderated) - sqrt(independent)); factor <- (qt(0.975, df + prior) / z)^2
+  show(paste0(name, "_steps"), v, df, 1000 * moderated, h, factor, logit(theta, moderated))
+  list(beta = one_more(name, theta, moderated * factor, h * factor), logit = logit(theta, moderated))
+}
+show("site_cr2", at_sites("sites", 0.9, v, independent, 1 / 200, 600 / 200)$beta)
+limits <- at_sites("sites_auc", 0.95, v / 4, independent / 4, 0.5 / 200, 150 / 200)
+show("logit_site_cr2", range(limits), limits$beta)
 
 ## Calibration
 d <- rows("portfolio"); d$x <- qlogis(d$pd)

@@ -169,3 +169,24 @@ def test_the_bound_of_ks_judges_a_criterion(goal, verdict):
     plan = {"data": {"label": "y"}, "models": [{"score": "a"}], "criteria": [{"metric": "ks", "at_least": goal}]}
     assert ranking.ks > goal
     assert rocaudit.validate({"y": ranking.positive, "a": ranking.score}, plan=plan).verdict == verdict
+
+
+@pytest.mark.parametrize("sites", [False, True])
+def test_clustered_average_precision_is_not_punished_when_its_worst_positive_is_ranked_first(sites):
+    rng, cluster = np.random.default_rng(3), np.arange(200) % (5 if sites else 25)
+    design = Design(200, cluster=cluster, sites=sites)
+    for _ in range(50):
+        positive = rng.random(200) < 0.5
+        score = rng.normal(size=200) + positive * rng.normal(2.3, 0.8, 25)[cluster]
+        better = score.copy()
+        better[np.where(positive, score, np.inf).argmin()] = score.max() + 1
+        before, after = (average_precision(Ranking(positive, each, design), 0.95) for each in (score, better))
+        assert after.lower > before.lower - 0.03
+
+
+def test_ks_at_sites_has_its_value_and_no_interval():
+    positive, score = np.arange(100) % 2 == 0, np.random.default_rng(4).normal(size=100)
+    found = ks(Ranking(positive, score, Design(100, cluster=np.arange(100) // 10, sites=True)), 0.95)
+    assert found.value == pytest.approx(stats.ks_2samp(score[positive], score[~positive]).statistic)
+    assert found.interval is None
+    assert found.has_note("ks_at_sites")

@@ -108,29 +108,38 @@ def test_cr2_and_its_degrees_of_freedom_equal_the_matrix_formulas():
     )
 
 
-def test_sites_that_agree_get_the_exact_interval_on_a_size_shrunk_for_their_number():
-    hit, design = misses_by_cluster([1, 2] * 5, 50, sites=True)
-    size = 500 * (stats.norm.ppf(0.975) / stats.t.ppf(0.975, 9)) ** 2
-    found = share(hit, design)[0]
-    assert (found.method, found.lower) == ("site_cr2", approx(stats.beta.ppf(0.025, 0.97 * size, 0.03 * size + 1)))
-    assert found.lower > 0.94
+def test_sites_that_agree_keep_a_useful_bound_and_one_poor_site_lowers_it():
+    found = share(*misses_by_cluster([1, 2] * 5, 50, sites=True))[0]
+    assert (found.method, found.std_error) == ("site_cr2", approx(np.sqrt(0.97 * 0.03 / 500)))
+    assert 0.94 < found.lower < stats.binomtest(485, 500).proportion_ci().low
     assert share(*misses_by_cluster([15] + [0] * 9, 50, sites=True))[0].lower < 0.9
 
 
-def test_sites_that_differ_add_half_of_their_excess_standard_error():
-    misses = np.array([0, 1, 2, 3, 4, 5, 6, 7, 10, 12])
-    variance, factor = stats.sem(misses / 50) ** 2, (stats.t.ppf(0.975, 9) / stats.norm.ppf(0.975)) ** 2
-    expected = lower_limit_by_hand(0.9, factor * variance, factor * np.sqrt(variance - 0.09 / 500) / 2)
-    assert share(*misses_by_cluster(misses, 50, sites=True))[0].lower == approx(expected)
+def test_sites_that_differ_moderate_their_variance_and_add_part_of_its_excess():
+    misses, independent = np.array([0, 1, 2, 3, 4, 5, 6, 7, 10, 12]), 0.09 / 500
+    variance = (9 * stats.sem(misses / 50) ** 2 + 1.2 * 2 * independent) / 10.2
+    added = 1 / 500 + 0.75 * (np.sqrt(variance) - np.sqrt(independent))
+    factor = (stats.t.ppf(0.975, 10.2) / stats.norm.ppf(0.975)) ** 2
+    found = share(*misses_by_cluster(misses, 50, sites=True))[0]
+    assert found.lower == approx(lower_limit_by_hand(0.9, factor * variance, factor * added))
+    assert found.std_error == approx(stats.sem(misses / 50))
 
 
-def test_an_auc_at_equal_sites_reaches_the_logit_interval_with_students_t():
+def test_correcting_a_miss_at_any_of_five_small_sites_costs_the_bound_at_most_a_point():
+    def lower(misses):
+        return share(*misses_by_cluster(misses, 20, sites=True))[0].lower
+
+    for misses in np.random.default_rng(2).integers(1, 11, (40, 5)):
+        assert min(lower(better) for better in misses - np.eye(5, dtype=int)) > lower(misses) - 0.01
+
+
+def test_an_auc_at_equal_sites_has_their_standard_error_and_is_wider_than_the_normal_logit_interval():
     rng, rows = np.random.default_rng(1), np.arange(2000)
     positive, site = rows % 2 == 0, rows // 200
     score = rng.normal(size=2000) + positive * np.linspace(0.5, 2, 10)[site]
     wins = score[positive][:, None] > score[~positive]
     auc, by_site = wins.mean(), (wins.mean(1) + wins.mean(0)).reshape(10, 100).mean(1)
-    half = stats.t.ppf(0.975, 9) * stats.sem(by_site) / (auc * (1 - auc))
+    half = stats.norm.ppf(0.975) * stats.sem(by_site) / (auc * (1 - auc))
     found = Auc.of(Ranking(positive, score, Design(2000, cluster=site, sites=True))).primary(LEVEL)
     assert (found.method, found.std_error) == ("logit_site_cr2", approx(stats.sem(by_site)))
     assert found.lower <= special.expit(special.logit(auc) - half)

@@ -12,7 +12,7 @@ from scipy import special
 from rocaudit.array_types import Floats
 from rocaudit.errors import InputError
 from rocaudit.stats.distributions import critical_value
-from rocaudit.stats.intervals.added_unit import ADDED_TO_AUC, ADDED_TO_MEAN, Uncertainty
+from rocaudit.stats.intervals.added_unit import ADDED_TO_AUC, ADDED_TO_MEAN, PRIOR_DF_OF_AUC, Uncertainty
 from rocaudit.stats.intervals.proportions import chance_of_at_least, korn_graubard_interval
 from rocaudit.stats.roc.auc import Auc, edge_of
 
@@ -157,7 +157,9 @@ def site_auc_size(target: Target, ratio: float, sd_ratio: float, sites: Sites) -
         def clears(effect: float, auc: float) -> bool:
             variance = binormal_variance(auc, *cases, sd_ratio) if 0 < auc < 1 else 0.0
             added = (ADDED_TO_AUC / min(cases),) * 2
-            uncertainty = Uncertainty.between_sites(effect * variance, variance, added, sites.count - 1)
+            uncertainty = Uncertainty.between_sites(
+                effect * variance, variance, added, sites.count - 1, PRIOR_DF_OF_AUC
+            )
             return _auc_clears(Auc(auc, effect * variance, cases, cases, uncertainty=uncertainty), target)
 
         return _chance_at_sites(clears, target, binormal_variance(target.expected, *cases, sd_ratio), min(cases), sites)

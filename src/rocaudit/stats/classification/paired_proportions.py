@@ -43,7 +43,7 @@ def paired_difference(metric: str, first: Bools, second: Bools, among: Bools, de
     wins, losses, half = (mass * effective / size for mass in (first_only, second_only, design.heaviest(inside) / 2))
     statistic = max(abs(wins - losses) - half, 0) / math.sqrt(wins + losses + half)
     return estimate.with_(
-        std_error=math.sqrt(uncertainty.variance),
+        std_error=uncertainty.std_error,
         lower=_tango_limit(wins, losses + half, effective + half, critical, -1),
         upper=_tango_limit(wins + half, losses, effective + half, critical, 1),
         p_value=two_sided_p(statistic),

@@ -25,6 +25,14 @@ ADDED_TO_MEAN = 0.85
 # A case that the model cannot rank still wins half of its pairs, so half a unit is added to an AUC.
 ADDED_TO_AUC = 0.5
 
+# A few small sites say little of how sites differ, and one case can change what they say. So their variance is averaged
+# with a usual one, which has this many degrees of freedom per unit that is added: 6 for a mean of 100 rows, 1.5 for an
+# AUC. With fewer, a better result lowers a bound too far; with more, too many models pass. See docs/simulations.md.
+PRIOR_DF_OF_MEAN, PRIOR_DF_OF_AUC = 600, 300
+_USUAL_DESIGN_EFFECT = 2
+# Where sites differ, the poor ones are the rare ones and may be lacking, so this part of the excess error is added.
+_ADDED_OF_EXCESS = 0.75
+
 
 def beta_limit(mean: float, variance: float, added: float, end: int, level: float) -> float:
     """The limit towards `end`, 0 or 1, of a mean on that scale, when a share `added` of the sample joins it there.
@@ -58,10 +66,17 @@ class Uncertainty:
     df: float = math.inf
     # Why there is no interval, if there is none.
     notes: Notes = ()
+    # For sites, the variance before it was moderated.
+    observed_variance: float | None = None
 
     @classmethod
     def of_mean(
-        cls, influence: Floats, among: Bools | None, design: Design, unit_masses: tuple[float, float] | None = None
+        cls,
+        influence: Floats,
+        among: Bools | None,
+        design: Design,
+        unit_masses: tuple[float, float] | None = None,
+        prior: int = PRIOR_DF_OF_MEAN,
     ) -> "Uncertainty":
         """For a mean over the rows `among`. `unit_masses` are those of a unit at 0 and at 1, where they differ."""
         total = design.total(among)
@@ -72,20 +87,25 @@ class Uncertainty:
         if design.units(among) < FEWEST_SITES:
             return cls(math.nan, (low, high), math.nan, FEW_SITES)
         variance, df = design.site_variance(influence, [among])
-        return cls.between_sites(variance, design.row_variance(influence), (low, high), df)
+        return cls.between_sites(variance, design.row_variance(influence), (low, high), df, prior)
 
     @classmethod
     def between_sites(
-        cls, variance: float, row_variance: float, added: tuple[float, float], df: float
+        cls, variance: float, row_variance: float, added: tuple[float, float], df: float, prior: int = PRIOR_DF_OF_MEAN
     ) -> "Uncertainty":
         """From the variance between sites, that of independent rows, and the share that one row would add.
 
-        A few sites can agree by luck, but they tell no more than independent rows would. Where they do differ, the
-        poor ones are the rare ones and may be lacking, so at least half of the excess standard error is added.
+        A few sites can agree by luck, but they tell no more than independent rows would. The variance is then
+        moderated: averaged, by their degrees of freedom, with the one that sites usually have.
         """
-        excess = max(variance - row_variance, 0)
-        least = math.sqrt(excess) / 2
-        return cls(row_variance + excess, (max(added[0], least), max(added[1], least)), df)
+        observed, prior_df = max(variance, row_variance), prior * min(added)
+        moderated = (df * observed + prior_df * _USUAL_DESIGN_EFFECT * row_variance) / (df + prior_df)
+        more = _ADDED_OF_EXCESS * (math.sqrt(moderated) - math.sqrt(row_variance))
+        return cls(moderated, (added[0] + more, added[1] + more), df + prior_df, observed_variance=observed)
+
+    @property
+    def std_error(self) -> float:
+        return math.sqrt(self.variance if self.observed_variance is None else self.observed_variance)
 
     @property
     def sites(self) -> bool:

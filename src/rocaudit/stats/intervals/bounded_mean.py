@@ -46,5 +46,5 @@ def bounded_mean(
     else:
         uncertainty = Uncertainty.of_mean(deviations / (span * design.total()), None, design, unit_masses)
         estimate = estimate.with_(notes=uncertainty.notes)
-        variance, (lower, upper) = uncertainty.variance, uncertainty.limits(share, level)
+        variance, (lower, upper) = uncertainty.std_error**2, uncertainty.limits(share, level)
     return estimate.with_(std_error=span * math.sqrt(variance), lower=least + span * lower, upper=least + span * upper)

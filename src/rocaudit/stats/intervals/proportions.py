@@ -91,7 +91,7 @@ def proportion(
         return [counted.with_(value=share, notes=uncertainty.notes)]
     lower, upper = uncertainty.limits(share, level)
     primary = counted.with_(
-        value=share, std_error=math.sqrt(uncertainty.variance), lower=lower, upper=upper, notes=uncertainty.notes
+        value=share, std_error=uncertainty.std_error, lower=lower, upper=upper, notes=uncertainty.notes
     )
     variance = design.variance(influence) if design.sites else uncertainty.variance
     lower, upper = korn_graubard_interval(share, variance, design.observations(among), design.units(among), level)

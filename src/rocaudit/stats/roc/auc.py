@@ -11,7 +11,7 @@ from rocaudit.model.estimate import Estimate
 from rocaudit.model.messages import Notes, note
 from rocaudit.stats.design import Design
 from rocaudit.stats.distributions import critical_value
-from rocaudit.stats.intervals.added_unit import ADDED_TO_AUC, FEW_SITES, FEWEST_SITES, Uncertainty
+from rocaudit.stats.intervals.added_unit import ADDED_TO_AUC, FEW_SITES, FEWEST_SITES, PRIOR_DF_OF_AUC, Uncertainty
 from rocaudit.stats.roc.ranking import Ranking
 
 ONE_CLASS = note("one_class")
@@ -118,13 +118,13 @@ class Auc:
         """The outer limits of the logit interval and those with one more unit."""
         lower, upper = uncertainty.limits(self.value, level)
         if not uncertainty.notes and 0 < self.value < 1:
-            logit = logit_interval(self.value, uncertainty.variance, critical_value(level, uncertainty.df))
+            logit = logit_interval(self.value, uncertainty.variance, critical_value(level))
             lower, upper = min(lower, logit[0]), max(upper, logit[1])
         return Estimate(
             "auc",
             method="logit_site_cr2" if uncertainty.sites else "logit_added_unit",
             value=self.value,
-            std_error=math.sqrt(uncertainty.variance),
+            std_error=uncertainty.std_error,
             lower=lower,
             upper=upper,
             notes=uncertainty.notes,
@@ -175,7 +175,7 @@ def _uncertainty(design: Design, positive: Bools, variance: float, influence: Fl
     if units < FEWEST_SITES:
         return Uncertainty(math.nan, (added, added), math.nan, FEW_SITES)
     variance, df = design.site_variance(influence, classes)
-    return Uncertainty.between_sites(variance, design.row_variance(influence), (added, added), df)
+    return Uncertainty.between_sites(variance, design.row_variance(influence), (added, added), df, PRIOR_DF_OF_AUC)
 
 
 def logit_interval(value: float, variance: float, critical: float) -> tuple[float, float]:

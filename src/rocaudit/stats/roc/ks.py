@@ -18,6 +18,8 @@ def ks(ranking: Ranking, level: float) -> Estimate:
     Kolmogorov's distribution. At θ = 0 that is the large-sample two-sample test (Smirnov 1948). It is computed as
     Wilson's interval for (1 + KS)/2, the mean of sensitivity and specificity at the gap.
     """
+    if ranking.design.sites and not ranking.design.is_simple():
+        return Estimate("ks", value=ranking.ks).noted("ks_at_sites")
     estimate = Estimate("ks", method="kolmogorov_score", value=ranking.ks)
     # The widest gap can leap along the curve. The point where sensitivity equals specificity moves smoothly.
     level_point = int(np.searchsorted(ranking.tp / ranking.m + ranking.fp / ranking.n, 1))

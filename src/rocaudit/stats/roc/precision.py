@@ -7,12 +7,15 @@ import numpy as np
 from rocaudit.array_types import Floats
 from rocaudit.model.estimate import Estimate
 from rocaudit.model.messages import note
+from rocaudit.stats.intervals.added_unit import FEWEST_SITES, Uncertainty
 from rocaudit.stats.roc.areas import METHOD, area_limits
 from rocaudit.stats.roc.auc import ONE_CLASS
-from rocaudit.stats.roc.effective_sizes import TOO_FEW_CASES, class_sizes
+from rocaudit.stats.roc.effective_sizes import TOO_FEW_CASES
 from rocaudit.stats.roc.ranking import Ranking
 
 _WEIGHTED = note("weighted_precision")
+# At sites, 3 degrees of freedom for 100 positives. A mean's would pass too many models.
+_PRIOR_DF = 150
 
 
 def average_precision(ranking: Ranking, level: float) -> Estimate:
@@ -27,11 +30,15 @@ def average_precision(ranking: Ranking, level: float) -> Estimate:
     estimate = Estimate("average_precision", method=METHOD, value=value, std_error=math.sqrt(variance))
     if ranking.design.weight is not None:
         return estimate.with_(method="", notes=_WEIGHTED)
-    positives, _, _ = class_sizes(ranking, int(ranking.points_at_sensitivity(np.array(0.5))), level)
-    if math.isnan(variance + positives):
+    # One more negative at the top would cost more than one more positive at the bottom, so a unit counts twice.
+    design, positive = ranking.design, ranking.positive
+    if design.is_simple():
+        lower, upper = area_limits(value, variance, ranking.m / 2, ranking, level)
+    elif design.units(positive) < (FEWEST_SITES if design.sites else 2):
         return estimate.with_(notes=TOO_FEW_CASES)
-    # One more negative at the top would cost more than one more positive at the bottom, so a case counts twice.
-    lower, upper = area_limits(value, variance, positives / 2, ranking, level)
+    else:
+        mass = 2 * design.unit_mass(positive) * design.total() / ranking.m
+        lower, upper = Uncertainty.of_mean(influence, None, design, (mass, mass), _PRIOR_DF).limits(value, level)
     return estimate.with_(lower=lower, upper=upper)
 
 
