@@ -27,15 +27,15 @@ def checked():
 
 @pytest.mark.parametrize("method", METHODS)
 def test_every_method_that_can_give_a_verdict_has_an_example(method, checked):
-    tested = catalogue.has_test(method)
-    bounded = not tested or any(estimate.interval for _, estimate in checked[method])
-    wanted = [field for field, given in {"lower": bounded, "upper": bounded, "p_value": tested}.items() if given]
+    wanted = ["lower", "upper"] if any(estimate.interval for _, estimate in checked[method]) else []
+    if catalogue.has_test(method):
+        wanted.append("p_value")
+    wanted = wanted or ["value"]
     missing = [field for field in wanted if not any(getattr(expected, field) for expected, _ in checked[method])]
     assert not missing, (
         f"No example of `rocaudit qualify` checks {', '.join(missing)} of the method {method!r}. Add a check with "
-        f'method = "{method}" and those keys to a TOML file in src/rocaudit/qualification/, with values from outside '
-        "rocaudit: see 'Adding an example' in docs/qualify.md. If the method has neither an interval nor a test, "
-        "list it in NO_VERDICT."
+        f'method = "{method}" to a TOML file in src/rocaudit/qualification/, with its limits and p-value from outside '
+        "rocaudit: see 'Adding an example' in docs/qualify.md. If no criterion can name it, list it in NO_VERDICT."
     )
 
 

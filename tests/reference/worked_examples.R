@@ -183,6 +183,30 @@ statistic <- (0.08 - 0.18) / sqrt((0.18 * 0.82 + 0.08 * 0.92 + 2 * 0.18 * 0.08) 
 show("migration_z", statistic, pnorm(statistic))
 show("migration_exact", 6 * binom.test(18, 26, alternative = "greater")$p.value)
 
+given <- function(x) pnorm((qnorm(0.02) - sqrt(0.12) * x) / sqrt(0.88))
+show("vasicek", integrate(function(x) pbinom(10, 100, given(x), lower.tail = FALSE) * dnorm(x), -Inf, Inf, rel.tol = 1e-12)$value)
+statistic <- t.test(c(1, 4, 2, 3, 11) / 100, mu = 0.02)$statistic
+show("normal", statistic, pnorm(-statistic))
+show("pluto_tasche", binom.test(26, 100, alternative = "less")$conf.int[2])
+
+## Ratios of rates, against 80 of 100
+# Koopman's interval inverts Pearson's test, with the constrained maximum of the likelihood found numerically.
+koopman <- function(hits, n) {
+  pearson <- function(R) {
+    p <- root(function(p) (hits + 80) / p - (n - hits) * R / (1 - R * p) - 20 / (1 - p), 1e-9, min(1, 1 / R) - 1e-9)
+    (hits - n * R * p)^2 / (n * R * p * (1 - R * p)) + (80 - 100 * p)^2 / (100 * p * (1 - p)) - z^2
+  }
+  c(root(pearson, 0.01, hits / n / 0.8), root(pearson, hits / n / 0.8, 5))
+}
+ratio <- function(x, y) c(
+  root(function(R) x[1] - R * y[1] - sqrt((x[1] - x[2])^2 + R^2 * (y[3] - y[1])^2), 0, x[1] / y[1]),
+  root(function(R) x[1] - R * y[1] + sqrt((x[3] - x[1])^2 + R^2 * (y[1] - y[2])^2), x[1] / y[1], 5))
+show("koopman", koopman(60, 100))
+recovered <- ratio(c(0.25, exact(5, 20)), c(0.8, exact(80, 100)))[1]
+show("score_ratio_sparse", min(recovered, koopman(5, 20)[1]), koopman(5, 20)[2], koopman(5, 20)[1], exact(5, 20)[1], exact(80, 100)[2])
+rates <- lapply(c(0.6, 0.8), function(p) c(p, one_more("rate", p, p * (1 - p) / 99, 0.85 / 100)))
+show("mover_ratio", ratio(rates[[1]], rates[[2]]), unlist(rates))
+
 ## The bootstrap's exact distribution: a binomial count of the positives that only the first model detects, over 60
 below <- function(k) pbinom(k, 30, 1 / 6)
 show("bootstrap_cumulative", below(c(0, 1, 2, 8, 9, 10)))

@@ -17,7 +17,6 @@ from rocaudit.model.provenance import report_date
 from rocaudit.qualification.examples import QUANTITIES, Example, Examples, Expected
 
 _SOURCE_SUFFIXES = (".py", ".toml", ".j2", ".css", ".xml", ".csv")
-_JUDGED = tuple(QUANTITIES[field] for field in ("lower", "upper", "p_value"))
 
 
 class _Record(BaseModel):
@@ -65,10 +64,10 @@ class Qualification(_Record):
         return [check for example in self.examples for check in example.checks]
 
     def examples_by_method(self) -> dict[str, list[int]]:
-        """The numbers, from 1, of the examples that check each method's limits or p-value."""
+        """The numbers, from 1, of the examples that check each method."""
         found = defaultdict(list)
         for number, example in enumerate(self.examples, 1):
-            for method in {check.method for check in example.checks if check.method and check.quantity in _JUDGED}:
+            for method in {check.method for check in example.checks if check.method}:
                 found[method].append(number)
         return dict(sorted(found.items()))
 
