@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import openpyxl
+import polars as pl
 import pytest
 from odf import opendocument, table, text
 from support import run_process, simulated, write_csv
@@ -246,3 +247,16 @@ def test_a_far_cell_is_refused_by_its_place(tmp_path, write):
 def test_far_formatting_and_a_near_note_do_no_harm(tmp_path, write, far, value):
     write(far, value, tmp_path / "book")
     assert rocaudit.validate(tmp_path / "book", label="y", scores="a").find("auc", "a").value == 3 / 4
+
+
+@pytest.mark.parametrize("suffix", ["csv", "parquet"])
+def test_init_finds_the_roles_amid_thousands_of_features(cli, tmp_path, suffix):
+    features = [(f"x{number}", [7.5, 1.5, 3.5, 2.5]) for number in range(3000)]
+    roles = [("outcome", [0, 0, 1, 1]), ("risk", [0.1, 0.2, 0.8, 0.9])]
+    frame = pl.DataFrame(dict(features[:1500] + roles + features[1500:]))
+    getattr(frame, f"write_{suffix}")(tmp_path / "wide")
+    ran = cli("init", tmp_path / "wide")
+    plan = tomllib.loads(ran.out)
+    assert (plan["data"]["label"], plan["models"][0]["score"]) == ("outcome", "risk")
+    # It looks at the first 200 that are called x, the last 100, and the two others.
+    assert "2,700 of its columns were not looked at" in ran.err

@@ -21,10 +21,17 @@ def init(
     from rocaudit.data.preview import preview
     from rocaudit.plan.base import UNDECIDED
     from rocaudit.starter import starter_plan
+    from rocaudit.starter.wide_tables import likely_columns
 
     files = []
     for place, path in enumerate(data):
-        files.append((_as_named_in(out, path), preview(path, None if place else sheet, encoding)))
+        seen = preview(path, None if place else sheet, encoding, likely_columns)
+        files.append((_as_named_in(out, path), seen))
+        if seen.unread:
+            say(
+                f"{path} is very wide, so {seen.unread:,} of its columns were not looked at: those away from its ends "
+                "whose names suggest no role. The plan may name any of them."
+            )
     plan = starter_plan(files, profile, encoding).encode()
     if out is None:
         typer.echo(plan, nl=False)

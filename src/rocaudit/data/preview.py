@@ -1,6 +1,6 @@
 """A look at a file's columns, from which a plan can be proposed."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -42,6 +42,8 @@ class Preview:
     rows: int
     columns: tuple[ColumnPreview, ...]
     cells: dict[str, pl.Series]
+    # How many more columns the file has.
+    unread: int = 0
 
     @property
     def header(self) -> tuple[str, ...]:
@@ -80,12 +82,20 @@ class Preview:
         return values
 
 
-def preview(path: str | Path, sheet: str | None = None, encoding: str | None = None) -> Preview:
-    table = read_table(path, Request(sheet=sheet, encoding=encoding))
+def preview(
+    path: str | Path,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    choose: Callable[[list[str]], Collection[str]] = list,
+) -> Preview:
+    """`choose` picks, from the names in the header, the columns to look at."""
+    request = Request(sheet=sheet, encoding=encoding, choose=choose)
+    table = read_table(path, request)
     columns = tuple(_describe(name, cells) for name, cells in table.identifiers.items())
     if table.source.separator or table.source.sheet:
         _check_header(columns, table.identifiers)
-    return Preview(table.source, table.rows, columns, table.identifiers)
+    unread = len(set(request.unused) - table.columns)
+    return Preview(table.source, table.rows, columns, table.identifiers, unread)
 
 
 def _check_header(columns: tuple[ColumnPreview, ...], cells: dict[str, pl.Series]) -> None:

@@ -1,6 +1,6 @@
 """Which columns to read, and where a table keeps them."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from statistics import median_low
@@ -28,6 +28,8 @@ class Request:
     # Whether any one of the columns is enough, besides those that are `required`.
     optional: bool = False
     required: tuple[str, ...] = ()
+    # Where no column is named: which of the header's names to read.
+    choose: Callable[[list[str]], Collection[str]] = list
     # Filled by the reading: the names of the columns that were not wanted.
     unused: list[str] = field(default_factory=list, init=False)
     # Each label with a column that is judged against it, and so cannot be the same one.
@@ -63,7 +65,8 @@ class Request:
         """Each wanted column's position."""
         positions = self.find(header, where)
         known = {position: name for position, cell in enumerate(header) if (name := tidy(cell))}
-        unused = [name for position, name in known.items() if position not in positions.values()]
+        used = set(positions.values())
+        unused = [name for position, name in known.items() if position not in used]
         self.require(positions, unused or list(known.values()), where)
         return positions
 
@@ -80,7 +83,8 @@ class Request:
         """The positions of those wanted columns that are there. An exact name is preferred to one in another case."""
         cells = [tidy(cell) for cell in header]
         if not self.names:
-            return {cell: cells.index(cell) for cell in cells if cell}
+            first = {cell: position for position, cell in reversed(list(enumerate(cells)))}
+            return {cell: first[cell] for cell in self.choose([cell for cell in cells if cell])}
         loose = [folded(cell) for cell in cells]
         positions = {}
         for name in self.names:

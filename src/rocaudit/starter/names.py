@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from functools import cache
 
 from rocaudit.data.cells import folded
 
@@ -46,6 +47,11 @@ def mentions(name: str, *kinds: str) -> bool:
     return not _known(kinds).isdisjoint(words_of(name))
 
 
+def telling_words(name: str) -> set[str]:
+    """The words that say something of any role."""
+    return _known(tuple(_VOCABULARY)).intersection(words_of(name))
+
+
 def says_only(name: str, *kinds: str) -> bool:
     """Whether every word but the numbers is of these kinds, so that `smoking_status` is not a `status`."""
     return all(word.isdigit() or word in _known(kinds) for word in words_of(name))
@@ -62,5 +68,6 @@ def names_class(name: str, class_name: str) -> bool:
     return bool(ending) and words_of(name)[-len(ending) :] == ending
 
 
+@cache
 def _known(kinds: tuple[str, ...]) -> set[str]:
     return {word for kind in kinds for word in _VOCABULARY[kind].split()}

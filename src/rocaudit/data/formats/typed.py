@@ -30,7 +30,8 @@ def read_columnar(stream: BinaryIO, format: str, request: Request) -> Contents:
         scan = scans[format](stream)
         header = [name for name, dtype in scan.collect_schema().items() if request.names or is_flat(dtype)]
         names = {name: header[position] for name, position in request.locate(header, "the file").items()}
-        frame = scan.select(pl.nth(scan.collect_schema().names().index(name)) for name in set(names.values())).collect()
+        places = {name: place for place, name in enumerate(scan.collect_schema().names())}
+        frame = scan.select(pl.nth(places[name]) for name in set(names.values())).collect()
         unused = request.unused_subjects(header)
         tops = scan.select(pl.nth(place).alias(name) for name, place in unused.items()).head(FIRST_ROWS).collect()
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
