@@ -173,8 +173,14 @@ def test_traffic_lights_are_coloured_in_both():
     cells = word("credit").element.xpath("//w:tc[w:tcPr/w:shd]")
     assert len({text for text, _ in lights}) > 1
     assert [(words_in(c), c.xpath("w:tcPr/w:shd/@w:fill")[0]) for c in cells if words_in(c) in colours] == lights
+    # The light of a value stands in the value's cell, and in the workbook in a column beside it.
+    every = [
+        (name.capitalize(), colours[name.capitalize()])
+        for name in re.findall(r'<td class="[^"]*\b(green|amber|red)"', page)
+    ]
+    assert len(every) > len(lights)
     cells = [cell for sheet in book("credit") for row in sheet.iter_rows() for cell in row]
-    assert [(c.value, c.fill.fgColor.rgb[2:]) for c in cells if c.value in colours and c.fill.patternType] == lights
+    assert [(c.value, c.fill.fgColor.rgb[2:]) for c in cells if c.value in colours and c.fill.patternType] == every
 
 
 @pytest.mark.parametrize("kind", KINDS)
