@@ -42,7 +42,8 @@ def email(
 ) -> None:
     """Write a draft email with the verdict, the key figures and the PDF. Only --send sends.
 
-    A login comes from ROCAUDIT_SMTP_USER and ROCAUDIT_SMTP_PASSWORD. It exits 3 if only some recipients were refused.
+    A login comes from ROCAUDIT_SMTP_USER, with ROCAUDIT_SMTP_PASSWORD or the OAuth 2.0 ROCAUDIT_SMTP_TOKEN.
+    It exits 3 if only some recipients were refused.
     """
     from rocaudit.mail.headers import Envelope
     from rocaudit.mail.message import compose

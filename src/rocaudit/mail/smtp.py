@@ -1,18 +1,17 @@
 """Handing a message to the user's mail server."""
 
-import base64
-import os
+import binascii
 import smtplib
 import ssl
 from contextlib import closing, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from rocaudit.errors import InputError, quoted
 from rocaudit.mail.headers import Envelope
+from rocaudit.mail.login import PASSWORD, TOKEN, USER, Login
 from rocaudit.text import one_line
 
-_USER, _PASSWORD = "ROCAUDIT_SMTP_USER", "ROCAUDIT_SMTP_PASSWORD"
 _PORTS = {"starttls": 587, "implicit": 465, "none": 25}
 _TIMEOUT_SECONDS = 120
 # Said in place of this machine's name, which the server would copy into a Received header.
@@ -25,22 +24,30 @@ class Server:
     port: int
     tls: str
     context: ssl.SSLContext
-    login: tuple[str, str] | None = field(repr=False)
+    login: Login | None
 
     @classmethod
     def of(cls, host: str | None, port: int | None, tls: str, ca: Path | None) -> "Server":
         if not host:
             raise InputError("--send needs a mail server.", "Give --smtp-host, or set ROCAUDIT_SMTP_HOST.")
-        user, password = os.environ.get(_USER, ""), os.environ.get(_PASSWORD, "")
-        if bool(user) != bool(password):
-            raise InputError(f"Only one of {_USER} and {_PASSWORD} is set.", "Set both, or neither.")
-        if user and tls == "none":
-            raise InputError("A password is never sent without TLS.", f"Drop --smtp-tls none, or unset {_USER}.")
+        login = Login.from_environment()
+        if login and tls == "none":
+            raise InputError(
+                "A password or token is never sent without TLS.",
+                f"Drop --smtp-tls none, or unset {USER} and {login.variable}.",
+            )
         try:
             context = ssl.create_default_context(cafile=ca)
         except OSError:
             raise InputError(f"Cannot read certificates from {quoted([ca])}.", "Give --smtp-ca a PEM file.") from None
-        return cls(host, port or _PORTS[tls], tls, context, (user, password) if user else None)
+        return cls(host, port or _PORTS[tls], tls, context, login)
+
+    def reply(self, code: int, text: bytes | str) -> str:
+        """The server's own words, fit to print."""
+        words = text if isinstance(text, bytes) else text.encode()
+        if self.login:
+            words = self.login.hidden_in(words)
+        return one_line(f"{code} {words.decode(errors='replace')}").rstrip(".")
 
 
 def deliver(message: bytes, envelope: Envelope, server: Server) -> dict[str, str]:
@@ -65,15 +72,19 @@ def deliver(message: bytes, envelope: Envelope, server: Server) -> dict[str, str
             "Check the host's name, or give its issuer's certificate with --smtp-ca.",
         ) from None
     except smtplib.SMTPAuthenticationError as error:
+        assert server.login is not None
+        advice = f"Check {USER} and {server.login.variable}."
+        if server.login.variable == PASSWORD:
+            advice += f" If the server takes no passwords, set {TOKEN} or send the draft."
         raise InputError(
-            f"{name} refused the login ({error.smtp_code}). Nothing was sent.", f"Check {_USER} and {_PASSWORD}."
+            f"{name} refused the login: {server.reply(error.smtp_code, error.smtp_error)}. Nothing was sent.", advice
         ) from None
     except smtplib.SMTPResponseException as error:
         raise InputError(
-            f"{name} refused: {_reply(error.smtp_code, error.smtp_error)}. Nothing was sent.",
-            f"Check the sender and the size, and set {_USER} and {_PASSWORD} if it asks for a login.",
+            f"{name} refused: {server.reply(error.smtp_code, error.smtp_error)}. Nothing was sent.",
+            f"Check the sender and the size. If it asks for a login, set {USER} with {PASSWORD} or {TOKEN}.",
         ) from None
-    except (OSError, UnicodeError) as error:
+    except (OSError, UnicodeError, binascii.Error) as error:
         cause = one_line(str(getattr(error, "strerror", None) or error)).rstrip(".")
         if handing_over:
             raise InputError(
@@ -83,7 +94,7 @@ def deliver(message: bytes, envelope: Envelope, server: Server) -> dict[str, str
             f"Cannot use {name} as a mail server: {cause}. Nothing was sent.",
             "Check the host, the port and --smtp-tls.",
         ) from None
-    return {address: _reply(*reply) for address, reply in refused.items()}
+    return {address: server.reply(*reply) for address, reply in refused.items()}
 
 
 def _connect(server: Server) -> smtplib.SMTP:
@@ -99,17 +110,5 @@ def _prepare(smtp: smtplib.SMTP, server: Server, needs_utf8: bool) -> None:
     smtp.ehlo_or_helo_if_needed()
     if needs_utf8 and not smtp.has_extn("smtputf8"):
         raise InputError("The server takes only ASCII before the @ of an address. Nothing was sent.", "Use another.")
-    if server.login is None:
-        return
-    user, password = server.login
-    if (user + password).isascii():
-        smtp.login(user, password)
-        return
-    # smtplib's login takes only ASCII, though the mechanism is defined for UTF-8.
-    code, reply = smtp.docmd("AUTH", f"PLAIN {base64.b64encode(chr(0).join(('', user, password)).encode()).decode()}")
-    if code != 235:
-        raise smtplib.SMTPAuthenticationError(code, reply)
-
-
-def _reply(code: int, text: bytes | str) -> str:
-    return one_line(f"{code} {text.decode(errors='replace') if isinstance(text, bytes) else text}").rstrip(".")
+    if server.login:
+        server.login.present(smtp)
