@@ -98,11 +98,11 @@ def replace_in(path, old, new):
     path.write_bytes(content.replace(old.encode(), new.encode()))
 
 
-def certificate(name, issuer=None, days=(-1, 30), key=None):
-    """A key and its certificate. Without an issuer it is an authority."""
+def certificate(name, issuer=None, days=(-1, 30), key=None, purposes=(), authority=False):
+    """A key and its certificate. Without an issuer it is an authority. A slash in `name` parts two common names."""
     key, now = key or ec.generate_private_key(ec.SECP256R1()), datetime.now(UTC)
-    subject = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, name)])
-    signer, authority = (issuer[0] if issuer else key), issuer is None
+    subject = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, part) for part in name.split("/")])
+    signer, authority = (issuer[0] if issuer else key), authority or issuer is None
     builder = x509.CertificateBuilder(
         issuer[1].subject if issuer else subject,
         subject,
@@ -118,6 +118,8 @@ def certificate(name, issuer=None, days=(-1, 30), key=None):
         x509.SubjectAlternativeName([x509.IPAddress(ipaddress.ip_address("127.0.0.1"))]),
     ):
         builder = builder.add_extension(extension, isinstance(extension, x509.BasicConstraints))
+    if purposes:
+        builder = builder.add_extension(x509.ExtendedKeyUsage(map(x509.ObjectIdentifier, purposes)), True)
     return key, builder.sign(signer, hashes.SHA256())
 
 

@@ -20,9 +20,9 @@ def check_signatures(folder: Folder, trust: Sequence[Path]) -> tuple[list[Signat
     if not is_signed(pdf):
         return [], [_unsigned(folder, trust)]
     require_pyhanko(f"{PDF} is signed, and checking that")
-    from rocaudit.record import pades
+    from rocaudit.record import certificates, pades
 
-    roots = pades.read_roots(trust)
+    roots = certificates.read_roots(trust)
     try:
         examined = pades.examine(pdf, roots)
     except Exception:  # A damaged file can fail in any way.
@@ -39,12 +39,17 @@ def check_signatures(folder: Folder, trust: Sequence[Path]) -> tuple[list[Signat
             # Each signer writes the record anew, so only the last one vouches for it.
             now.pop(SIGNATURES, None)
             now |= {name: digest for name, digest in each.hashes.items() if name == SIGNATURES}
-        checks += _judge(f"Signature {number}, {each.signature},", each, now, bool(trust))
+        judged = _judge(f"Signature {number}, {each.signature},", each, now, bool(trust))
+        checks.append(judged)
+        if judged.outcome == "passed":
+            checks += [*_purpose(number, each), *_time(number, each)]
     records = [None, *(each.hashes.get(SIGNATURES) for each in examined)]
     if records[-1] and records[-1] == records[-2]:
         checks.append(Check("limit", f"That {SIGNATURES} lists every signature: the last signer could not renew it."))
-    if trust:
-        limit = "The times of signing, which are from the signers' clocks, or that no certificate was revoked."
+    if trust and all(each.timestamp for each in examined):
+        limit = "That no certificate was revoked."
+    elif trust:
+        limit = "The times of signing that are from the signers' clocks alone, or that no certificate was revoked."
     else:
         limit = "Who signed: anyone can make a certificate in any name. Give the issuer's certificate with --trust."
     return [each.signature for each in examined], [*checks, Check("limit", limit)]
@@ -62,20 +67,48 @@ def _unsigned(folder: Folder, trust: Sequence[Path]) -> Check:
     )
 
 
-def _judge(label: str, examined: "Examined", now: Mapping[str, str], has_roots: bool) -> Iterator[Check]:
+def _judge(label: str, examined: "Examined", now: Mapping[str, str], has_roots: bool) -> Check:
     signature, signed = examined.signature, examined.hashes
     certificate = (f"issuer: {signature.issuer}", f"certificate SHA-256: {signature.fingerprint}")
     if examined.fault:
-        yield Check("mismatch", f"{label} is broken: {examined.fault}.")
-    elif not signed:
-        yield Check("mismatch", f"{label} was not made by `rocaudit sign`, and binds no results.")
-    elif changed := [name for name in {**signed, **now} if signed.get(name) != now.get(name)]:
-        yield Check("mismatch", f"{label} was given for another version of: {', '.join(changed)}.")
-    elif has_roots and not examined.trusted:
-        yield Check("mismatch", f"{label} is intact, but its certificate is not trusted under --trust.", certificate)
+        return Check("mismatch", f"{label} is broken: {examined.fault}.")
+    if not signed:
+        return Check("mismatch", f"{label} was not made by `rocaudit sign`, and binds no results.")
+    if changed := [name for name in {**signed, **now} if signed.get(name) != now.get(name)]:
+        return Check("mismatch", f"{label} was given for another version of: {', '.join(changed)}.")
+    if has_roots and not examined.trusted:
+        return Check("mismatch", f"{label} is intact, but its certificate is not trusted under --trust.", certificate)
+    if not examined.trusted:
+        standing = "not trusted, since no --trust was given"
+    elif examined.other_purposes:
+        standing = "from a trusted issuer, but for another purpose"
     else:
-        standing = "trusted" if examined.trusted else "not trusted, since no --trust was given"
-        if examined.expires < datetime.now(UTC):
-            standing += f"; it expired on {examined.expires:%Y-%m-%d}"
-        text = f"{label} is intact and binds every file and the data's hash. Its certificate is {standing}."
-        yield Check("passed", text, certificate)
+        standing = "trusted"
+    if examined.expires < datetime.now(UTC):
+        standing += f"; it expired on {examined.expires:%Y-%m-%d}"
+    text = f"{label} is intact and binds every file and the data's hash. Its certificate is {standing}."
+    return Check("passed", text, certificate)
+
+
+def _purpose(number: int, examined: "Examined") -> Iterator[Check]:
+    """No mismatch, since release 0.1 signed with such certificates."""
+    if examined.other_purposes:
+        yield Check(
+            "limit",
+            f"That the certificate of signature {number} may sign documents: "
+            f"its extended key usage is {examined.other_purposes}.",
+        )
+
+
+def _time(number: int, examined: "Examined") -> Iterator[Check]:
+    if (timestamp := examined.timestamp) is None:
+        return
+    certificate = (f"issuer: {timestamp.issuer}", f"certificate SHA-256: {timestamp.fingerprint}")
+    if timestamp.trusted:
+        yield Check("passed", f"Signature {number} was {timestamp}. That authority is trusted.", certificate)
+    else:
+        cause = "is not trusted under --trust" if timestamp.for_timestamping else "is not issued for timestamping"
+        text = f"That signature {number} was {timestamp}: the timestamp is intact, but its certificate {cause}."
+        yield Check("limit", text, certificate)
+    if not timestamp.agrees_with(examined.signature):
+        yield Check("limit", f"The time that signature {number} states, {examined.signature.when}: it was {timestamp}.")

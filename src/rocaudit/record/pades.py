@@ -1,4 +1,4 @@
-"""PAdES signatures through pyHanko. Import this only after `require_pyhanko`. Nothing here uses the network."""
+"""PAdES signatures through pyHanko. Import this only after `require_pyhanko`."""
 
 import io
 import logging
@@ -6,21 +6,22 @@ import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from pathlib import Path
 from typing import Any
 
-from rocaudit.errors import InputError, quoted
+from rocaudit.errors import InputError
+from rocaudit.record.certificates import SIGNING_USES, common_name, other_purposes
 from rocaudit.record.pdf_updates import only_signed_since
-from rocaudit.record.signature import Signature, from_reason
+from rocaudit.record.signature import Signature, Timestamp, from_reason
 from rocaudit.text import one_line
 
 with warnings.catch_warnings():
     # pyHanko imports key types that cryptography has deprecated.
     warnings.simplefilter("ignore")
-    from asn1crypto import pem, x509
     from pyhanko.pdf_utils.incremental_writer import IncrementalPdfFileWriter
     from pyhanko.pdf_utils.reader import PdfFileReader
-    from pyhanko.sign import fields, signers, validation
+    from pyhanko.sign import fields, signers, timestamps, validation
+    from pyhanko.sign.general import SigningError
+    from pyhanko.sign.validation.generic_cms import extract_tst_data_iter
     from pyhanko.sign.validation.settings import KeyUsageConstraints
     from pyhanko_certvalidator import ValidationContext
 
@@ -28,9 +29,10 @@ with warnings.catch_warnings():
 for _library in ("pyhanko", "pyhanko_certvalidator"):
     logging.getLogger(_library).addHandler(logging.NullHandler())
 
-Key = signers.SimpleSigner
-_SIGNING_USES = {"digital_signature", "non_repudiation"}
-_SMALLEST_KEY_BITS = {"rsa": 2048, "ec": 256}
+Key = signers.Signer
+TimeStamper = timestamps.TimeStamper
+# Two hexadecimal digits a byte, within PDF/A's longest string. Measuring the room would cost a second timestamp.
+_ROOM_WITH_TIMESTAMP = 2 * 32_000
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,8 @@ class Examined:
     fault: str
     trusted: bool
     expires: datetime
+    other_purposes: str
+    timestamp: Timestamp | None
 
 
 def open_key(content: bytes, password: str | None) -> Key | None:
@@ -58,32 +62,13 @@ def open_key(content: bytes, password: str | None) -> Key | None:
             return None
         if private_key is None or certificate is None:
             raise InputError("The key file lacks a private key or its certificate.", "Export it again with both.")
-        key: Key = Key.load_pkcs12_data(content, (), secret)
+        key: Key = signers.SimpleSigner.load_pkcs12_data(content, (), secret)
     return key
 
 
-def check_key(key: Key, now: datetime) -> None:
-    certificate: Any = key.signing_cert
-    start, end = certificate.not_valid_before, certificate.not_valid_after
-    if not start <= now <= end:
-        raise InputError(
-            f"The certificate is valid only from {start:%Y-%m-%d} to {end:%Y-%m-%d}.", "Sign with a current one."
-        )
-    if certificate.key_usage_value is not None and not _SIGNING_USES & certificate.key_usage_value.native:
-        raise InputError("The certificate is not issued for signing.", "Use one that allows digital signatures.")
-    least = _SMALLEST_KEY_BITS.get(certificate.public_key.algorithm)
-    if least is None or certificate.public_key.bit_size < least:
-        raise InputError(
-            "The key is too short, or of a kind that PDF/A does not allow.",
-            "Use RSA of at least 2048 bits, or ECDSA of at least 256.",
-        )
-
-
-def describe(certificate: Any, meaning: str, time: datetime) -> Signature:
+def describe(certificate: Any, meaning: str, time: datetime, timestamped: bool) -> Signature:
     subject, issuer = (one_line(name.human_friendly) for name in (certificate.subject, certificate.issuer))
-    common = certificate.subject.native.get("common_name", subject)
-    name = one_line(common if isinstance(common, str) else ", ".join(common))
-    return Signature(name, meaning, time, subject, issuer, certificate.sha256.hex())
+    return Signature(common_name(certificate), meaning, time, subject, issuer, certificate.sha256.hex(), timestamped)
 
 
 class _ArchivalWriter(IncrementalPdfFileWriter):
@@ -97,7 +82,9 @@ class _ArchivalWriter(IncrementalPdfFileWriter):
             super().register_extension(ext)
 
 
-def add_signature(pdf: bytes, key: Key, signature: Signature, reason: str, number: int) -> bytes:
+def add_signature(
+    pdf: bytes, key: Key, signature: Signature, reason: str, number: int, authority: TimeStamper | None = None
+) -> bytes:
     """Appended and invisible, which leaves earlier signatures, PDF/A and PDF/UA intact."""
 
     class AtStatedTime(signers.PdfSigner):
@@ -113,41 +100,38 @@ def add_signature(pdf: bytes, key: Key, signature: Signature, reason: str, numbe
         field.sig_field_name, name=signature.name, reason=reason, subfilter=fields.SigSeedSubFilter.PADES
     )
     signed = io.BytesIO()
-    AtStatedTime(metadata, key, new_field_spec=field).sign_pdf(_ArchivalWriter(io.BytesIO(pdf)), output=signed)
+    signer = AtStatedTime(metadata, key, timestamper=authority, new_field_spec=field)
+    room = _ROOM_WITH_TIMESTAMP if authority else None
+    try:
+        signer.sign_pdf(_ArchivalWriter(io.BytesIO(pdf)), bytes_reserved=room, output=signed)
+    except SigningError as error:
+        raise InputError(f"Nothing was signed: {one_line(str(error))}") from None
     return signed.getvalue()
 
 
-def read_roots(paths: Sequence[Path]) -> list[Any]:
-    roots = []
-    for path in paths:
-        try:
-            content = path.read_bytes()
-            blocks = pem.unarmor(content, multiple=True) if pem.detect(content) else [("CERTIFICATE", {}, content)]
-            found = [x509.Certificate.load(der) for kind, _, der in blocks if kind == "CERTIFICATE"]
-            if not [certificate.subject.native for certificate in found]:
-                raise ValueError
-        except (OSError, ValueError, TypeError) as error:
-            cause = getattr(error, "strerror", None) or "it holds no certificate"
-            raise InputError(f"Cannot read {quoted([path])}: {cause}.", "Give --trust a PEM or DER file.") from None
-        roots += found
-    return roots
-
-
 def examine(pdf: bytes, roots: Sequence[Any]) -> list[Examined]:
-    """Each signature, oldest first. A damaged file can raise anything."""
+    """Each signature, oldest first. A damaged file can raise anything. Nothing is fetched."""
     embedded = sorted(PdfFileReader(io.BytesIO(pdf)).embedded_signatures, key=lambda each: each.signed_revision)
     return [_examine(each, pdf, roots, last=each is embedded[-1]) for each in embedded]
 
 
 def _examine(embedded: Any, pdf: bytes, roots: Sequence[Any], last: bool) -> Examined:
     meaning, hashes = from_reason(str(embedded.sig_object.get("/Reason", "")))
-    signature = describe(embedded.signer_cert, meaning, embedded.self_reported_timestamp)
-    # Judged as on the day of signing, since an audit may come after the certificate has expired.
-    context = ValidationContext(trust_roots=list(roots), moment=signature.time, allow_fetching=False)
-    uses = KeyUsageConstraints(key_usage=_SIGNING_USES if embedded.signer_cert.key_usage_value else ())
-    status = validation.validate_pdf_signature(embedded, context, context, key_usage_settings=uses, skip_diff=True)
+    certificate, token = (
+        embedded.signer_cert,
+        next(iter(extract_tst_data_iter(embedded.signer_info, signed=False)), None),
+    )
+    signature = describe(certificate, meaning, embedded.self_reported_timestamp, timestamped=token is not None)
+    stamped = signature.time if token is None else token["encap_content_info"]["content"].parsed["gen_time"].native
+    status = _validate(embedded, roots, signature.time, stamped)
+    stamp = status.timestamp_validity
+    if stamp and stamp.trusted:
+        # The signer may have set the clock back to a day when the certificate was valid.
+        status = _validate(embedded, roots, stamp.timestamp, stamped)
     if not (status.intact and status.valid):
         fault = "the signed bytes or the signature itself were changed"
+    elif stamp and not (stamp.intact and stamp.valid):
+        fault = "its timestamp was changed, or is of another signature"
     elif last and status.coverage != validation.SignatureCoverageLevel.ENTIRE_FILE:
         fault = "the PDF was added to after it"
     elif not last and not (
@@ -157,4 +141,27 @@ def _examine(embedded: Any, pdf: bytes, roots: Sequence[Any], last: bool) -> Exa
         fault = "the PDF was edited after it"
     else:
         fault = ""
-    return Examined(signature, hashes, fault, status.trusted, embedded.signer_cert.not_valid_after)
+    expires, timestamp = certificate.not_valid_after, _timestamp(stamp) if stamp else None
+    return Examined(signature, hashes, fault, status.trusted, expires, other_purposes(certificate), timestamp)
+
+
+def _validate(embedded: Any, roots: Sequence[Any], signed: datetime, stamped: datetime) -> Any:
+    """Each certificate is judged as on the day of its use, since an audit may come after it has expired."""
+    of_signer, of_authority = (
+        ValidationContext(trust_roots=list(roots), moment=moment, allow_fetching=False) for moment in (signed, stamped)
+    )
+    uses = KeyUsageConstraints(key_usage=SIGNING_USES if embedded.signer_cert.key_usage_value else ())
+    return validation.validate_pdf_signature(embedded, of_signer, of_authority, key_usage_settings=uses, skip_diff=True)
+
+
+def _timestamp(status: Any) -> Timestamp:
+    certificate = status.signing_cert
+    purposes = certificate.extended_key_usage_value
+    return Timestamp(
+        status.timestamp,
+        common_name(certificate),
+        one_line(certificate.issuer.human_friendly),
+        certificate.sha256.hex(),
+        for_timestamping=purposes is not None and "time_stamping" in purposes.native,
+        trusted=status.trusted,
+    )

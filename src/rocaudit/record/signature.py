@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from importlib.util import find_spec
 
 from rocaudit.errors import InputError
@@ -12,6 +12,8 @@ from rocaudit.record.files import FIGURES, PDF, format_of
 from rocaudit.record.manifest import MANIFEST, sha256
 
 _REASON = re.compile(r"(Authored|Reviewed|Approved)\. SHA-256: (.+)")
+# How far the stated time may be from a timestamp's. It is fixed before the record is typeset and a card is asked.
+CLOCK_TOLERANCE = timedelta(minutes=10)
 
 
 @dataclass(frozen=True)
@@ -24,13 +26,36 @@ class Signature:
     subject: str
     issuer: str
     fingerprint: str
+    timestamped: bool
 
     @property
     def when(self) -> str:
-        return f"{self.time.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC"
+        return in_utc(self.time)
 
     def __str__(self) -> str:
         return f"{self.meaning} by {self.name} on {self.when}"
+
+
+@dataclass(frozen=True)
+class Timestamp:
+    """An authority's word that a signature existed at a time."""
+
+    time: datetime
+    authority: str
+    issuer: str
+    fingerprint: str
+    for_timestamping: bool
+    trusted: bool
+
+    def agrees_with(self, signature: Signature) -> bool:
+        return abs(self.time - signature.time) <= CLOCK_TOLERANCE
+
+    def __str__(self) -> str:
+        return f"timestamped by {self.authority} on {in_utc(self.time)}"
+
+
+def in_utc(time: datetime) -> str:
+    return f"{time.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC"
 
 
 def vouched_for(results: Results, contents: Mapping[str, bytes]) -> dict[str, str]:
@@ -55,5 +80,9 @@ def from_reason(reason: str) -> tuple[str, dict[str, str]]:
 
 
 def require_pyhanko(purpose: str) -> None:
-    if find_spec("pyhanko") is None:
-        raise InputError(f"{purpose} needs pyHanko, which is not installed.", "Run `pip install 'rocaudit[sign]'`.")
+    require("pyhanko", "pyHanko", purpose)
+
+
+def require(module: str, package: str, purpose: str) -> None:
+    if find_spec(module) is None:
+        raise InputError(f"{purpose} needs {package}, which is not installed.", "Run `pip install 'rocaudit[sign]'`.")
