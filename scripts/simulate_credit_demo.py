@@ -93,6 +93,7 @@ if __name__ == "__main__":
     baseline, pds = development(generator)
     baseline.write_csv(DEMO / "simulated_loans_development.csv")
     mature = portfolio(generator, pds)
-    pl.concat([mature, latest_quarter(generator, pds, len(mature) + 1)], how="diagonal").write_csv(
-        DEMO / "simulated_loans.csv"
-    )
+    loans = pl.concat([mature, latest_quarter(generator, pds, len(mature) + 1)], how="diagonal")
+    # A protected group, on which neither model depends.
+    loans = loans.with_columns(sex=generator.choice(["Female", "Male"], len(loans)))
+    loans.write_csv(DEMO / "simulated_loans.csv")

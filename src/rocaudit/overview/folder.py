@@ -4,8 +4,9 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from rocaudit.analysis.run import report_date, software
+from rocaudit.analysis.run import software
 from rocaudit.errors import InputError, quoted
+from rocaudit.model.provenance import report_date
 from rocaudit.overview.page import Overview
 from rocaudit.plan.schema import Analysis
 from rocaudit.progress import Progress
