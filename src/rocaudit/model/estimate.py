@@ -80,7 +80,8 @@ class Estimate:
         return any(note.code == code for note in self.notes)
 
     def with_(self, **changes: Any) -> "Estimate":
-        return replace(self, **changes)
+        # A large report makes millions of copies, and `replace` takes twice as long.
+        return Estimate(**(self.__dict__ | changes))
 
     def noted(self, code: str, **arguments: Any) -> "Estimate":
         """With one more note. An empty code adds none."""

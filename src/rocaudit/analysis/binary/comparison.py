@@ -40,7 +40,8 @@ def analyse(study: Study, store: Store) -> None:
 def auc_differences(study: Study, first: Model, second: Model, every_method: bool = False) -> list[Estimate]:
     """The first AUC minus the second, by the primary method and then, if asked, by the others."""
     view, a, b = comparable(study, first, second), first.name, second.name
-    difference = view.paired.difference(view.scored.index(first), view.scored.index(second))
+    names = list(view.rankings)
+    difference = view.paired.difference(names.index(a), names.index(b))
     others = [difference.wald(view.level)]
     if every_method:
         replicates = view.replicates[a].auc - view.replicates[b].auc

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from scipy import special
 
@@ -35,6 +35,8 @@ class Auc:
     clustered: bool = False
     # Of clustered or unequally weighted rows. Without it the rows of each class are a simple random sample.
     uncertainty: Uncertainty | None = None
+    # By confidence level. The comparison with each other model asks for the same interval.
+    _primaries: dict[float, Estimate] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @classmethod
     def of(cls, ranking: Ranking) -> "Auc":
@@ -96,6 +98,11 @@ class Auc:
         For independent rows it is widened to Newcombe's score interval where errors are few. With clusters or
         weights it is always widened to the limits with one more unit.
         """
+        if level not in self._primaries:
+            self._primaries[level] = self._primary(level)
+        return self._primaries[level]
+
+    def _primary(self, level: float) -> Estimate:
         if self.uncertainty:
             return self._with_added_unit(self.uncertainty, level)
         logit = self.logit(level)
