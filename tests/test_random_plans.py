@@ -13,7 +13,7 @@ import rocaudit
 
 # Raise it to search further.
 STUDIES = int(os.environ.get("ROCAUDIT_RANDOM_PLANS", "6"))
-FORMATS = ("html", "xlsx", "docx", "html,figures", "html", "pdf")
+FORMATS = ("xlsx", "docx", "html", "html,figures", "html", "pdf")
 NAMES = ("north", "<b>&amp;", "=1+1", "$x_{1}$", "a|b;c=d", 'say "no"', "{{ 7 }}", "São Tomé", "w" * 90, "-1", "%s")
 WRITERS = ("write_csv", "write_parquet", "write_ndjson", "write_excel")
 
@@ -78,7 +78,8 @@ def auc_by_pairs(table, plan, column):
     return won / sum(a[2] * b[2] for a, b in pairs)
 
 
-@pytest.mark.parametrize("seed", range(STUDIES))
+# In studies 14 and 32 a section has no further tables to point to.
+@pytest.mark.parametrize("seed", sorted({*range(STUDIES), 14, 32}))
 def test_a_random_study_is_refused_or_verified(tmp_path, cli, seed):
     rng = np.random.default_rng(seed)
     table, plan = random_study(rng)

@@ -1,5 +1,6 @@
 """The report as one self-contained HTML file."""
 
+import re
 from collections.abc import Mapping
 from importlib.resources import files
 from typing import Any
@@ -41,7 +42,7 @@ def render_html(results: Results, template: str = "report.html.j2") -> str:
     try:
         variables = context(results)
         variables["endpoint_annex"] = lambda name: _endpoint_annex(results, name, variables)
-        return printable(_rendered(template, variables, results, results))
+        return printable(_without_empty_references(_rendered(template, variables, results, results)))
     except Exception as error:
         if not replaced:
             raise
@@ -51,6 +52,13 @@ def render_html(results: Results, template: str = "report.html.j2") -> str:
             f"The report could not be made with the templates {quoted(replaced)}: {cause}.",
             "Compare them with rocaudit's own.",
         ) from None
+
+
+def _without_empty_references(page: str) -> str:
+    """A section points to its further tables before it is known that there are any. A dead link would stop the PDF."""
+    present = set(re.findall(r' id="(\w+-details)"', page))
+    link = r'<a href="#(\w+-details)">[^<]*</a>'
+    return re.sub(link, lambda found: found[0] if found[1] in present else "estimates.csv", page)
 
 
 def _endpoint_annex(results: Results, name: str, of_document: Mapping[str, Any]) -> Markup:
