@@ -107,3 +107,11 @@ def test_a_random_study_is_refused_or_verified(tmp_path, cli, seed):
         assert set(re.findall(r'href="#([^"]+)"', page)) <= set(re.findall(r' id="([^"]+)"', page))
     verified = cli("verify", out, "--data", data)
     assert verified.status == 0, verified.err
+
+
+def test_a_rival_with_no_result_in_one_class_leaves_the_difference_undefined():
+    table = {"y": [0, 1, 1], "a": [0.2, 0.6, 0.9], "b": [None, 0.5, 0.7], "k": [5000, 4000, 3000]}
+    plan = {"data": {"label": "y", "count": "k", "missing": "worst_case"}}
+    found = rocaudit.validate(table, plan=plan, scores=["a", "b"])
+    assert found.find("auc", "a").value == 1
+    assert found.find("auc_difference", "a", versus="b").value is None

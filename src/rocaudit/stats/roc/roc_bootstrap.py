@@ -55,6 +55,8 @@ def bootstrap_roc(rankings: Sequence[Ranking], resampling: Resampling) -> list[R
 
     Rows must be in `canonical_order`.
     """
+    if not rankings[0].has_both_classes:
+        return [RocReplicates(np.full(resampling.n_resamples, np.nan)) for _ in rankings]
     design, positive = rankings[0].design, rankings[0].positive
     units = Units.of(design, [ranking.score for ranking in rankings], within=positive)
     if (rows := units.rows) is not None:

@@ -18,7 +18,7 @@ def kernel(function: Callable[Parameters, Result]) -> Callable[Parameters, Resul
     """Numba keeps the machine code beside the source or, where that is read-only, in the user's cache folder."""
     compiled: Any = numba.njit(nogil=True, error_model="numpy")(function)
     with suppress(RuntimeError):  # Neither can be written.
-        compiled._cache = _Cache(function)
+        compiled._cache = _Cache(function)  # type: ignore[no-untyped-call]
     return cast(Callable[Parameters, Result], compiled)
 
 
@@ -27,9 +27,9 @@ class _Cache(FunctionCache):
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         try:
-            return super().load_overload(sig, target_context)
+            return super().load_overload(sig, target_context)  # type: ignore[no-untyped-call]
         except (EOFError, pickle.UnpicklingError):
-            self.flush()
+            self.flush()  # type: ignore[no-untyped-call]
             return None
 
 
