@@ -1,0 +1,84 @@
+"""Measures that weigh the rows whose state at the horizon is known: the AUC, the Brier score and shares of calls.
+
+Cases had the event by the horizon. All others are controls, those with a competing event too.
+"""
+
+import math
+
+import numpy as np
+
+from rocaudit.array_types import Bools, Floats
+from rocaudit.model.estimate import Estimate
+from rocaudit.model.messages import Notes, note
+from rocaudit.stats.design import Design
+from rocaudit.stats.distributions import critical_value
+from rocaudit.stats.intervals.added_unit import ADDED_TO_AUC
+from rocaudit.stats.roc.auc import ONE_CLASS, TOO_FEW
+from rocaudit.stats.roc.ranking import Ranking
+from rocaudit.stats.survival.follow_up import FollowUp
+from rocaudit.stats.survival.measure import NOT_FOLLOWED, Measure
+
+SHARES = ("sensitivity", "specificity", "ppv", "npv")
+_EMPTY = {"sensitivity": "no_positives", "specificity": "no_negatives", "ppv": "none_called", "npv": "all_called"}
+
+
+def ranking_of(follow_up: FollowUp, score: Floats) -> Ranking:
+    """The time-dependent ROC curve, with cumulative cases and dynamic controls."""
+    known = follow_up.known
+    weight = follow_up.weight[known]
+    return Ranking(follow_up.cases[known], score[known], Design(len(weight), weight=weight))
+
+
+def auc(follow_up: FollowUp, ranking: Ranking) -> Measure:
+    """The weighted share of case–control pairs in which the case scores higher (Blanche and others 2013)."""
+    if not ranking.has_both_classes:
+        return Measure("auc", notes=ONE_CLASS)
+    if not follow_up.reaches_horizon:
+        return Measure("auc", notes=NOT_FOLLOWED)
+    terms = np.zeros(follow_up.rows)
+    terms[follow_up.known] = ranking.auc_influence() * ranking.design.mass * follow_up.rows
+    added = ADDED_TO_AUC * follow_up.heaviest / min(ranking.m, ranking.n)
+    fewest = min(np.count_nonzero(ranking.positive), np.count_nonzero(~ranking.positive))
+    notes: Notes = TOO_FEW if fewest < 3 else ()
+    return Measure("auc", ranking.auc, follow_up.influence(terms), (added, added), of_pairs=True, notes=notes)
+
+
+def brier(follow_up: FollowUp, risk: Floats | float) -> Measure:
+    """The weighted mean of (outcome − risk)² (Graf and others 1999)."""
+    if not follow_up.reaches_horizon:
+        return Measure("brier", notes=NOT_FOLLOWED)
+    terms = follow_up.weight * (follow_up.cases - risk) ** 2
+    return Measure("brier", float(terms.mean()), follow_up.influence(terms), (follow_up.heaviest / follow_up.rows,) * 2)
+
+
+def scaled_brier(follow_up: FollowUp, score: Measure, observed: float, level: float) -> Estimate:
+    """1 − Brier/(F(1 − F)), where F(1 − F) is the Brier score of giving every row the observed risk F.
+
+    The interval is Student's on the logarithm of that ratio, with the delta method's standard error.
+    """
+    estimate = Estimate("scaled_brier", method="survival_log_ratio")
+    fewest = min(np.count_nonzero(follow_up.cases), np.count_nonzero(follow_up.known & ~follow_up.cases))
+    if score.notes or not fewest:
+        return estimate.with_(notes=score.notes or ONE_CLASS)
+    null = brier(follow_up, observed)
+    ratio = score.value / null.value
+    if fewest < 3 or not ratio:
+        return estimate.with_(value=1 - ratio, notes=TOO_FEW if ratio else note("zero_variance"))
+    error = math.sqrt(float(np.square(score.influence / score.value - null.influence / null.value).sum()))
+    factor = math.exp(critical_value(level, fewest / 4) * error)
+    return estimate.with_(value=1 - ratio, std_error=ratio * error, lower=1 - ratio * factor, upper=1 - ratio / factor)
+
+
+def share(follow_up: FollowUp, metric: str, called: Bools) -> Measure:
+    """One of `SHARES`: the weighted share of right calls among the cases, the controls, the called or the others."""
+    cases = follow_up.cases
+    among = {"sensitivity": cases, "specificity": ~cases, "ppv": called, "npv": ~called}[metric]
+    weight, right = follow_up.weight * among, called == cases
+    total = float(weight.sum())
+    if not total:
+        return Measure(metric, notes=note("all_censored" if among.any() else _EMPTY[metric]))
+    if not follow_up.reaches_horizon:
+        return Measure(metric, notes=NOT_FOLLOWED)
+    value = float((weight * right).sum()) / total
+    terms = weight * (right - value) * (follow_up.rows / total)
+    return Measure(metric, value, follow_up.influence(terms), (follow_up.heaviest / total,) * 2)
