@@ -7,6 +7,7 @@ from types import SimpleNamespace
 import numpy as np
 import polars as pl
 import pytest
+from scipy import stats
 
 from rocaudit.stats.survival import weighted
 from rocaudit.stats.survival.calibration import Recalibration, observed_over_expected
@@ -98,7 +99,10 @@ def test_calibration_slope_and_curve(case):
     further = json.loads((FOLDER / "recalibration.json").read_text())["cases"][case.id]
     for model, risk in case.risks.items():
         fit, expected = Recalibration(case.follow_up, risk), further[model]
-        assert_agrees(fit.slope(0.95), case.values.get("calibration_slope", {}).get(model, expected["slope"]))
+        primary = fit.slope(0.95)[0]
+        assert_agrees(primary, case.values.get("calibration_slope", {}).get(model, expected["slope"]))
+        error = max(expected["slope"]["se"], expected["slope"]["sandwich_se"])
+        assert primary.upper - primary.value == close(stats.t.ppf(0.975, case.values["cases"] - 1) * error)
         for found, name in zip(fit.curve(np.array(expected["at"]), 0.95), ("risk", "lower", "upper"), strict=True):
             assert found == close(expected[name])
         assert [gap.value for gap in fit.gaps()] == close(expected["gaps"])

@@ -13,11 +13,10 @@ from rocaudit.stats.distributions import critical_value, two_sided_p
 from rocaudit.stats.intervals.mover import with_recovered_test
 from rocaudit.stats.survival.follow_up import COMPETING, FollowUp
 from rocaudit.stats.survival.hazards import Fit, Hazards
-from rocaudit.stats.survival.measure import Measure
+from rocaudit.stats.survival.measure import FEWEST_OF_A_KIND, Measure
 
 GAPS = ("ici", "e50", "e90", "emax")
 _KNOT_QUANTILES = (0.1, 0.5, 0.9)
-_FEWEST_EVENTS = 3
 
 
 def observed_over_expected(follow_up: FollowUp, observed: Measure, risk: Floats, level: float) -> list[Estimate]:
@@ -47,59 +46,99 @@ def observed_over_expected(follow_up: FollowUp, observed: Measure, risk: Floats,
 class Recalibration:
     """Regressions of the outcome on log(−log(1 − risk)), which is the log cumulative hazard that the model predicts.
 
-    A risk of exactly 0 or 1 has none, and is moved half way to the nearest other risk.
+    A risk of exactly 0 or 1 has none. It is moved half way to the nearest other risk, and by at most 0.005.
     """
 
     def __init__(self, follow_up: FollowUp, risk: Floats) -> None:
         self._follow_up, self._risk = follow_up, risk
         inner = risk[(risk > 0) & (risk < 1)]
-        self._ends = inner.min(initial=0.5) / 2, min((1 + inner.max(initial=0.5)) / 2, np.nextafter(1, 0))
-        self._moved: Notes = note("risks_moved_inwards") if len(inner) < len(risk) else ()
+        self._ends = inner.min(initial=0.01) / 2, min((1 + inner.max(initial=0.99)) / 2, np.nextafter(1, 0))
+        self._moved: Notes = note("moved_inwards") if len(inner) < len(risk) else ()
         self._predicted = self._log_hazard(risk)
         self._knots = np.quantile(self._predicted, _KNOT_QUANTILES)
-        self._hazards = Hazards(follow_up)
+        self._covariates, self._hazards = self._spline_of(self._predicted), Hazards(follow_up)
+        self._can_be_fitted = np.ptp(self._predicted) > 0 and np.count_nonzero(follow_up.cases) >= FEWEST_OF_A_KIND
 
-    def slope(self, level: float) -> Estimate:
-        """The coefficient with its Wald interval, and a test that it is 1."""
-        competing = self._follow_up.counts[:, COMPETING].any()
-        estimate = Estimate("calibration_slope", method="fine_gray" if competing else "cox")
-        fit = self._fit(self._covariates(self._predicted)[:1])
+    def slope(self, level: float) -> list[Estimate]:
+        """The coefficient with a test that it is 1, by the primary method and then by Wald's.
+
+        Both give the standard error from the information. The primary interval rests on the sandwich's where that is
+        larger, and on Student's t with a degree of freedom for each event but one.
+        """
+        published = "fine_gray" if self._follow_up.counts[:, COMPETING].any() else "cox"
+        primary = Estimate("calibration_slope", method="hazards_sandwich")
+        line = self._covariates[:1]
+        fit = self._fit(line)
         if fit is None:
-            return estimate.with_(notes=note("no_hazards_fit"))
-        value, error = float(fit.coefficients[0]), math.sqrt(fit.covariance[0, 0])
-        half, statistic = critical_value(level) * error, (value - 1) / error
-        estimate = estimate.with_(value=value, std_error=error, lower=value - half, upper=value + half)
-        return estimate.with_(statistic=statistic, p_value=two_sided_p(statistic), notes=self._moved)
+            primary = primary.with_(notes=note("no_hazards_fit"))
+            return [primary, primary.with_(method=published, primary=False)]
+        value, variance = float(fit.coefficients[0]), float(fit.covariance[0, 0])
+        primary = primary.with_(value=value, std_error=math.sqrt(variance), notes=self._moved)
+
+        def tested(estimate: Estimate, variance: float, df: float) -> Estimate:
+            half, statistic = critical_value(level, df) * math.sqrt(variance), (value - 1) / math.sqrt(variance)
+            test = {"statistic": statistic, "df": df, "p_value": two_sided_p(statistic, df)}
+            return estimate.with_(lower=value - half, upper=value + half, **test)
+
+        larger = max(variance, self._hazards.sandwich_variance(line[0], fit))
+        return [
+            tested(primary, larger, int(np.count_nonzero(self._follow_up.cases)) - 1),
+            tested(primary.with_(method=published, primary=False), variance, math.inf),
+        ]
+
+    def trend(self) -> Estimate:
+        """A score test of whether outcome − risk at the horizon rises or falls with the risk.
+
+        The slope can differ from 1 merely because hazards are not proportional. This looks at the horizon alone, so it
+        holds for any model whose risks are right there. The variance is the one that those risks imply.
+        """
+        estimate, follow_up, risk = Estimate("calibration_trend", method="survival_score"), self._follow_up, self._risk
+        spread = risk * (1 - risk)
+        if not (self._can_be_fitted and follow_up.reaches_horizon and spread.any()):
+            return estimate.with_(notes=note("constant_statistic"))
+        lever = self._predicted - np.average(self._predicted, weights=spread)
+        # A row adds its squared weight with the chance of being known, which is the inverse of that weight.
+        of_case, of_control = (
+            float(np.average(weight, weights=weight)) if weight.any() else 1.0
+            for weight in (follow_up.weight[follow_up.cases], follow_up.weight[~follow_up.cases])
+        )
+        variance = float((lever**2 * spread * ((1 - risk) * of_case + risk * of_control)).sum())
+        if not variance > 1e-20:
+            return estimate.with_(notes=note("constant_statistic"))
+        statistic = float((follow_up.weight * (follow_up.cases - risk) * lever).sum()) / math.sqrt(variance)
+        return estimate.with_(statistic=statistic, p_value=two_sided_p(statistic))
 
     def curve(self, risks: Floats, level: float) -> tuple[Floats, Floats, Floats] | None:
         """The smoothed observed risk at these predicted ones, and its pointwise limits (Austin and others 2020)."""
-        if self._spline is None:
+        if self._smooth is None:
             return None
-        covariates = self._covariates(self._log_hazard(risks))
-        centre = self._spline.log_hazard(covariates)
-        half = critical_value(level) * np.sqrt(self._spline.log_hazard_variance(covariates))
+        covariates = self._spline_of(self._log_hazard(risks))
+        centre = self._smooth.log_hazard(covariates)
+        half = critical_value(level) * np.sqrt(self._smooth.log_hazard_variance(covariates))
         return _as_risk(centre), _as_risk(centre - half), _as_risk(centre + half)
 
     def gaps(self) -> list[Estimate]:
         """The mean, median, 90th percentile and maximum of the rows' distances from the curve."""
-        if self._spline is None:
+        if self._smooth is None:
             return [Estimate(metric, method="hazard_spline", notes=note("no_hazards_fit")) for metric in GAPS]
-        gaps = np.abs(_as_risk(self._spline.log_hazard(self._covariates(self._predicted))) - self._risk)
+        gaps = np.abs(_as_risk(self._smooth.log_hazard(self._covariates)) - self._risk)
         values: Sequence[float] = [gaps.mean(), *np.quantile(gaps, (0.5, 0.9, 1))]
-        return [Estimate(name, method="hazard_spline", value=value) for name, value in zip(GAPS, values, strict=True)]
+        return [
+            Estimate(name, method="hazard_spline", value=value, notes=note("noisy_gap"))
+            for name, value in zip(GAPS, values, strict=True)
+        ]
 
     @cached_property
-    def _spline(self) -> Fit | None:
-        return self._fit(self._covariates(self._predicted))
+    def _smooth(self) -> Fit | None:
+        return self._fit(self._covariates)
 
     def _fit(self, covariates: Floats) -> Fit | None:
-        varies = np.ptp(self._predicted) > 0 and np.count_nonzero(self._follow_up.cases) >= _FEWEST_EVENTS
-        return self._hazards.fit(covariates) if varies else None
+        return self._hazards.fit(covariates) if self._can_be_fitted else None
 
     def _log_hazard(self, risk: Floats) -> Floats:
         return np.asarray(np.log(-np.log1p(-np.clip(risk, *self._ends))))
 
-    def _covariates(self, x: Floats) -> Floats:
+    def _spline_of(self, x: Floats) -> Floats:
         """A restricted cubic spline with three knots. Where ties leave fewer, it is a straight line."""
         first, middle, last = self._knots
         if not first < middle < last:

@@ -7,12 +7,11 @@ count. The variance is the infinitesimal jackknife's, with the weights taken as 
 import numpy as np
 
 from rocaudit.array_types import Floats, Ints
-from rocaudit.model.messages import Notes, note
+from rocaudit.model.messages import note
 from rocaudit.stats.intervals.added_unit import ADDED_TO_AUC
-from rocaudit.stats.roc.auc import TOO_FEW
 from rocaudit.stats.sorting import dense_ranks, sort_descending
 from rocaudit.stats.survival.follow_up import COMPETING, FollowUp, from_the_end, just_before
-from rocaudit.stats.survival.measure import Measure
+from rocaudit.stats.survival.measure import FEWEST_OF_A_KIND, TOO_FEW, Measure
 
 
 def ranks_of(score: Floats) -> Ints:
@@ -44,7 +43,7 @@ class Pairs:
         as_case = self._weight * later
         self._total, self._holding = float(as_case.sum()), as_case + earlier
         self._largest = float(as_case.max(initial=0))
-        self._fewest = min(np.count_nonzero(as_case), int(later.max(initial=0)))
+        self._fewest = min(int(np.count_nonzero(as_case)), int(later.max(initial=0)))
 
     def concordance(self, ranks: Ints) -> Measure:
         # Imported here because it loads Numba.
@@ -58,5 +57,5 @@ class Pairs:
         value = min(float(as_case.sum()) / self._total, 1.0)
         influence = (as_case + as_other - value * self._holding) / self._total
         added = ADDED_TO_AUC * self._largest / self._total
-        notes: Notes = TOO_FEW if self._fewest < 3 else ()
+        notes = TOO_FEW if self._fewest < FEWEST_OF_A_KIND else ()
         return Measure(self.metric, value, influence, (added, added), of_pairs=True, notes=notes)

@@ -58,6 +58,11 @@ class FollowUp:
         return np.asarray(self.beyond | (self.status != CENSORED))
 
     @cached_property
+    def fewest(self) -> int:
+        """The number of cases or of controls, whichever is smaller."""
+        return int(min(np.count_nonzero(self.cases), np.count_nonzero(self.known & ~self.cases)))
+
+    @cached_property
     def cell(self) -> Ints:
         """Each row's position in the flattened `counts`."""
         return 3 * self.place + self.status
@@ -95,6 +100,11 @@ class FollowUp:
     def heaviest(self) -> float:
         """The weight of a row that is followed for as long as any."""
         return 1 / float(self.uncensored[self.place.max()])
+
+    def effective_size(self, rows: Bools) -> float:
+        """Kish's number of equal rows that would tell as much as these weighted ones."""
+        weight = self.weight[rows]
+        return float(weight.sum() ** 2 / np.square(weight).sum()) if weight.any() else 0.0
 
     def influence(self, terms: Floats) -> Floats:
         """Each row's part in the error of the mean of weighted terms φ, allowing for the weights being estimated.

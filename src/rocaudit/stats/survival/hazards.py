@@ -47,6 +47,7 @@ class Hazards:
         self._reached = np.cumsum(np.bincount(places, minlength=len(follow_up.times) + 1))[follow_up.place]
         self._uncensored, self._competing_weight = follow_up.uncensored[places], follow_up.weight[self._competing]
         # Efron takes d tied events in turn, each time with a further 1/d of them gone from the risk set.
+        self._tied = tied
         self._time = np.repeat(np.arange(len(places)), tied)
         self._gone = (np.arange(len(self._cases)) - (np.cumsum(tied) - tied)[self._time]) / tied[self._time]
 
@@ -73,6 +74,14 @@ class Hazards:
                 share /= 2
         return None
 
+    def sandwich_variance(self, covariate: Floats, fit: Fit) -> float:
+        """Lin and Wei's (1989) variance of a single coefficient, which holds where hazards are not proportional."""
+        *_, totals, (means,) = self._likelihood(covariate[None], fit.coefficients)
+        expected = covariate * self._sums_over_events(1 / totals) - self._sums_over_events(means / totals)
+        residuals = -np.exp(fit.coefficients[0] * covariate) * expected
+        residuals[self._cases] += covariate[self._cases] - (np.bincount(self._time, means) / self._tied)[self._time_of_case]
+        return float(np.square(residuals).sum() * fit.covariance[0, 0] ** 2)
+
     def _likelihood(self, covariates: Floats, coefficients: Floats) -> tuple[float, Floats, Floats, Floats, Floats]:
         """The log partial likelihood, its gradient and information, and each event's risk set's total and means."""
         linear = np.einsum("k,ki->i", coefficients, covariates)
@@ -80,10 +89,8 @@ class Hazards:
         totals = self._risk_set_sums(hazard)
         weighted = covariates * hazard
         means = np.array([self._risk_set_sums(line) for line in weighted]) / totals
-        information = -np.einsum("ki,li->kl", means, means)
-        for k, other in zip(*np.triu_indices(len(covariates)), strict=True):
-            information[k, other] += (self._risk_set_sums(weighted[k] * covariates[other]) / totals).sum()
-            information[other, k] = information[k, other]
+        exposed = np.einsum("ki,li->kl", weighted * self._sums_over_events(1 / totals), covariates)
+        information = exposed - np.einsum("ki,li->kl", means, means)
         gradient = covariates[:, self._cases].sum(axis=1) - means.sum(axis=1)
         return float(linear[self._cases].sum() - np.log(totals).sum()), gradient, information, totals, means
 
@@ -95,3 +102,12 @@ class Hazards:
         at_risk = followed + self._uncensored * np.cumsum(kept)[:-1]
         tied = np.bincount(self._time_of_case, values[self._cases])
         return np.asarray(at_risk[self._time] - self._gone * tied[self._time])
+
+    def _sums_over_events(self, values: Floats) -> Floats:
+        """For each row, the sum over the events whose risk sets hold it, with its weight in each."""
+        by_time = np.bincount(self._time, values)
+        sums = np.append(0, np.cumsum(by_time))[self._reached]
+        afterwards = np.append(from_the_end(by_time * self._uncensored), 0)
+        sums[self._competing] += self._competing_weight * afterwards[self._reached[self._competing]]
+        sums[self._cases] -= np.bincount(self._time, values * self._gone)[self._time_of_case]
+        return np.asarray(sums)

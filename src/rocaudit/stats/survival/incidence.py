@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from rocaudit.array_types import Bools, Floats
+from rocaudit.array_types import Bools, Floats, Ints
 from rocaudit.model.messages import note
 from rocaudit.stats.survival.follow_up import COMPETING, EVENT, FollowUp, from_the_end, just_before
 from rocaudit.stats.survival.measure import NOT_FOLLOWED, Measure
@@ -64,3 +64,10 @@ class Incidence:
     def at_risk_at(self, times: Floats) -> Floats:
         """The rows whose follow-up reaches each of these times, which are at most the horizon."""
         return self.at_risk[np.searchsorted(self._follow_up.times, times)]
+
+
+def risk_groups(score: Floats, groups: int) -> list[Bools]:
+    """The rows in groups of about equal size, from the lowest scores. Ties stay together, which may leave fewer."""
+    cuts = np.unique(np.quantile(score, np.arange(1, groups) / groups, method="inverted_cdf"))
+    group: Ints = np.searchsorted(cuts, score)
+    return [rows for place in range(len(cuts) + 1) if (rows := group == place).any()]

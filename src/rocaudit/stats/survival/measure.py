@@ -15,6 +15,9 @@ from rocaudit.stats.intervals.mover import Share, difference_limits, with_recove
 from rocaudit.stats.roc.auc import logit_interval
 
 NOT_FOLLOWED = note("not_followed")
+TOO_FEW = note("too_few_cases")
+# With fewer cases or controls than this, a measure that compares them has no interval.
+FEWEST_OF_A_KIND = 3
 # Far below any real variance, and far above rounding error.
 _ROUNDING_NOISE = 1e-28
 

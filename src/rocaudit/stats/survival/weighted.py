@@ -13,13 +13,19 @@ from rocaudit.model.messages import Notes, note
 from rocaudit.stats.design import Design
 from rocaudit.stats.distributions import critical_value
 from rocaudit.stats.intervals.added_unit import ADDED_TO_AUC
-from rocaudit.stats.roc.auc import ONE_CLASS, TOO_FEW
 from rocaudit.stats.roc.ranking import Ranking
 from rocaudit.stats.survival.follow_up import FollowUp
-from rocaudit.stats.survival.measure import NOT_FOLLOWED, Measure
+from rocaudit.stats.survival.measure import FEWEST_OF_A_KIND, NOT_FOLLOWED, TOO_FEW, Measure
 
 SHARES = ("sensitivity", "specificity", "ppv", "npv")
-_EMPTY = {"sensitivity": "no_positives", "specificity": "no_negatives", "ppv": "none_called", "npv": "all_called"}
+_EMPTY = {
+    "sensitivity": "no_events",
+    "specificity": "no_controls",
+    "ppv": "no_positive_calls",
+    "npv": "no_negative_calls",
+}
+# The variance of a ratio of losses rests mostly on the few rows that were predicted badly.
+_ROWS_PER_DF = 4
 
 
 def ranking_of(follow_up: FollowUp, score: Floats) -> Ranking:
@@ -31,15 +37,12 @@ def ranking_of(follow_up: FollowUp, score: Floats) -> Ranking:
 
 def auc(follow_up: FollowUp, ranking: Ranking) -> Measure:
     """The weighted share of case–control pairs in which the case scores higher (Blanche and others 2013)."""
-    if not ranking.has_both_classes:
-        return Measure("auc", notes=ONE_CLASS)
-    if not follow_up.reaches_horizon:
-        return Measure("auc", notes=NOT_FOLLOWED)
+    if reason := _why_not_comparable(follow_up):
+        return Measure("auc", notes=reason)
     terms = np.zeros(follow_up.rows)
     terms[follow_up.known] = ranking.auc_influence() * ranking.design.mass * follow_up.rows
     added = ADDED_TO_AUC * follow_up.heaviest / min(ranking.m, ranking.n)
-    fewest = min(np.count_nonzero(ranking.positive), np.count_nonzero(~ranking.positive))
-    notes: Notes = TOO_FEW if fewest < 3 else ()
+    notes = TOO_FEW if follow_up.fewest < FEWEST_OF_A_KIND else ()
     return Measure("auc", ranking.auc, follow_up.influence(terms), (added, added), of_pairs=True, notes=notes)
 
 
@@ -57,23 +60,21 @@ def scaled_brier(follow_up: FollowUp, score: Measure, observed: float, level: fl
     The interval is Student's on the logarithm of that ratio, with the delta method's standard error.
     """
     estimate = Estimate("scaled_brier", method="survival_log_ratio")
-    fewest = min(np.count_nonzero(follow_up.cases), np.count_nonzero(follow_up.known & ~follow_up.cases))
-    if score.notes or not fewest:
-        return estimate.with_(notes=score.notes or ONE_CLASS)
+    if reason := _why_not_comparable(follow_up):
+        return estimate.with_(notes=reason)
     null = brier(follow_up, observed)
     ratio = score.value / null.value
-    if fewest < 3 or not ratio:
+    if follow_up.fewest < FEWEST_OF_A_KIND or not ratio:
         return estimate.with_(value=1 - ratio, notes=TOO_FEW if ratio else note("zero_variance"))
     error = math.sqrt(float(np.square(score.influence / score.value - null.influence / null.value).sum()))
-    factor = math.exp(critical_value(level, fewest / 4) * error)
+    factor = math.exp(critical_value(level, follow_up.fewest / _ROWS_PER_DF) * error)
     return estimate.with_(value=1 - ratio, std_error=ratio * error, lower=1 - ratio * factor, upper=1 - ratio / factor)
 
 
 def share(follow_up: FollowUp, metric: str, called: Bools) -> Measure:
     """One of `SHARES`: the weighted share of right calls among the cases, the controls, the called or the others."""
-    cases = follow_up.cases
-    among = {"sensitivity": cases, "specificity": ~cases, "ppv": called, "npv": ~called}[metric]
-    weight, right = follow_up.weight * among, called == cases
+    among = {"sensitivity": follow_up.cases, "specificity": ~follow_up.cases, "ppv": called, "npv": ~called}[metric]
+    weight, right = follow_up.weight * among, called == follow_up.cases
     total = float(weight.sum())
     if not total:
         return Measure(metric, notes=note("all_censored" if among.any() else _EMPTY[metric]))
@@ -82,3 +83,12 @@ def share(follow_up: FollowUp, metric: str, called: Bools) -> Measure:
     value = float((weight * right).sum()) / total
     terms = weight * (right - value) * (follow_up.rows / total)
     return Measure(metric, value, follow_up.influence(terms), (follow_up.heaviest / total,) * 2)
+
+
+def _why_not_comparable(follow_up: FollowUp) -> Notes:
+    """Why cases cannot be set against controls, or else nothing."""
+    if not follow_up.cases.any():
+        return note("no_events")
+    if not follow_up.reaches_horizon:
+        return NOT_FOLLOWED
+    return () if follow_up.fewest else note("no_controls")

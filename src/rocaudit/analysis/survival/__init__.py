@@ -1,0 +1,1 @@
+"""The analyses of a time to event, at the plan's horizon."""

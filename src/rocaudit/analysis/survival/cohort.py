@@ -1,0 +1,62 @@
+"""A sample's follow-up and its models' measures, each computed once."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rocaudit.array_types import Bools, Floats, Ints
+from rocaudit.data.sample import Sample
+from rocaudit.plan.schema import Data
+from rocaudit.stats.roc.ranking import Ranking
+from rocaudit.stats.survival import weighted
+from rocaudit.stats.survival.concordance import Pairs, ranks_of
+from rocaudit.stats.survival.follow_up import FollowUp
+from rocaudit.stats.survival.incidence import Incidence
+from rocaudit.stats.survival.measure import Measure
+
+
+class Cohort:
+    """A row that stands for several is written out that many times. `scores` are by model, and rise with risk."""
+
+    def __init__(self, data: Data, sample: Sample, scores: dict[str, Floats]) -> None:
+        assert data.time
+        assert data.horizon
+        self._count = None if sample.design.count is None else sample.design.count.astype(np.int64)
+        self.time: Floats = self._each(sample.numbers[data.time])
+        self.status: Ints = self._each(sample.label.codes)
+        self.scores: dict[str, Floats] = {name: self._each(score) for name, score in scores.items()}
+        self.follow_up = FollowUp.of(self.time, self.status, data.horizon)
+        self._c_statistics = ("c_harrell", "c_uno", "c_wolbers") if data.competing else ("c_harrell", "c_uno")
+
+    def risk(self, model: str) -> Floats:
+        return self.scores[model].astype(np.float64, copy=False)
+
+    @cached_property
+    def observed(self) -> Measure:
+        return Incidence(self.follow_up).measure()
+
+    @cached_property
+    def rankings(self) -> dict[str, Ranking]:
+        return {name: weighted.ranking_of(self.follow_up, score) for name, score in self.scores.items()}
+
+    @cached_property
+    def discrimination(self) -> dict[str, dict[str, Measure]]:
+        """By metric and then by model: the AUC, and the C statistics."""
+        found = {"auc": {name: weighted.auc(self.follow_up, ranking) for name, ranking in self.rankings.items()}}
+        ranks = {name: ranks_of(score) for name, score in self.scores.items()}
+        for metric in self._c_statistics:
+            pairs = Pairs(self.follow_up, metric)
+            found[metric] = {name: pairs.concordance(own) for name, own in ranks.items()}
+        return found
+
+    def brier(self, model: str) -> Measure:
+        return weighted.brier(self.follow_up, self.risk(model))
+
+    def share(self, metric: str, called: Bools) -> Measure:
+        """`called` has an entry for each row of the sample."""
+        return weighted.share(self.follow_up, metric, self._each(called))
+
+    def _each(self, values: NDArray[Any]) -> NDArray[Any]:
+        return values if self._count is None else np.repeat(values, self._count)
