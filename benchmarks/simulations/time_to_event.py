@@ -80,7 +80,9 @@ def _add_drops(drops, cohort, rng, runs):
         for x in (risk, improved):
             measures = [weighted.auc(follow_up, weighted.ranking_of(follow_up, x))]
             measures += [Pairs(follow_up, metric).concordance(ranks_of(x)) for metric in C_STATISTICS]
-            measures += [weighted.share(follow_up, metric, x >= cohort.risk) for metric in ("sensitivity", "ppv", "npv")]
+            measures += [
+                weighted.share(follow_up, metric, x >= cohort.risk) for metric in ("sensitivity", "ppv", "npv")
+            ]
             for measure in measures:
                 bounds[measure.metric].append(limits(measure.primary(LEVEL))[0])
     for metric, found in bounds.items():

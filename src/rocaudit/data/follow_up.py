@@ -1,6 +1,5 @@
 """Follow-up times, and how each one ended."""
 
-
 import numpy as np
 
 from rocaudit import limits

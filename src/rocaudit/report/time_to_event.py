@@ -31,6 +31,18 @@ def outcome_text(results: Results, names: Names) -> str:
     return f"{with_event(results.plan, names, events)}{others} and {numbers.count(censored)} censored by then"
 
 
+def states_at_horizon(results: Results) -> list[str]:
+    """The lines of the flow diagram's last box."""
+    states = {
+        "events": "Event",
+        "competing_events": "Competing",
+        "censored": "Censored",
+        "followed_beyond": "Followed on",
+    }
+    found = ((name, results.index.find(metric)) for metric, name in states.items())
+    return [f"{name}: {numbers.count(size.value or 0)}" for name, size in found if size]
+
+
 def variables(results: Results) -> dict[str, Any]:
     """For templates. A section's `survival_` template, if it has one, stands in for its usual one."""
     plan = results.plan

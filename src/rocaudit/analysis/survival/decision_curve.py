@@ -29,7 +29,9 @@ def analyse(study: Study, store: Store) -> None:
     steps = steps_to(listed[-1])
     thresholds = sorted({*steps, *listed})
     for name in names:
-        values = [net_benefit_value(Incidence(follow_up, _treated(study, name, t)), follow_up.rows, t) for t in thresholds]
+        values = [
+            net_benefit_value(Incidence(follow_up, _treated(study, name, t)), follow_up.rows, t) for t in thresholds
+        ]
         benefits = {
             t: store.find("net_benefit", name, at=at(threshold=t))
             or net_benefit(follow_up, _treated(study, name, t), t).primary(level)

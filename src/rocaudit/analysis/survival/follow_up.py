@@ -25,7 +25,9 @@ def account(study: Study, store: Store) -> None:
     events, *_ = add_counts(study, store)
     store.add(cohort.observed.estimates(study.level))
     median = median_follow_up(cohort.time, cohort.status)
-    store.add(Estimate("median_follow_up", value=median, notes=note("median_not_reached") if math.isnan(median) else ()))
+    store.add(
+        Estimate("median_follow_up", value=median, notes=note("median_not_reached") if math.isnan(median) else ())
+    )
     (followed,) = store.add(Estimate("chance_of_follow_up", value=follow_up.uncensored[-1]))
     if (events.value or 0) < rows.FEW_EVENTS:
         store.warn("few_events_by_horizon", events, advised=rows.FEW_EVENTS)
@@ -61,7 +63,9 @@ def incidence(study: Study, store: Store) -> None:
             store.add(Estimate("at_risk", model.name, at=where + at(time=time), value=size))
         x = grid if found.reaches_horizon else grid[found.at_risk_at(grid) > 0]
         subset = level("risk_group", str(number))
-        store.curves.append(Curve("incidence", model.name, subset, coordinates(x, 10), coordinates(found.risk_by(x), 7)))
+        store.curves.append(
+            Curve("incidence", model.name, subset, coordinates(x, 10), coordinates(found.risk_by(x), 7))
+        )
 
 
 def _round_times(horizon: float) -> list[float]:

@@ -2,11 +2,11 @@
 
 import re
 
+from rocaudit.model.catalogue import in_text
 from rocaudit.plan import Plan
 from rocaudit.plan.time_to_event import status_codes
 from rocaudit.report import numbers
 from rocaudit.report.wording.names import Names, name_given_to
-from rocaudit.model.catalogue import in_text
 
 
 def time_unit(plan: Plan) -> str:

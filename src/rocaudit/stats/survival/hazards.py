@@ -79,7 +79,9 @@ class Hazards:
         *_, totals, (means,) = self._likelihood(covariate[None], fit.coefficients)
         expected = covariate * self._sums_over_events(1 / totals) - self._sums_over_events(means / totals)
         residuals = -np.exp(fit.coefficients[0] * covariate) * expected
-        residuals[self._cases] += covariate[self._cases] - (np.bincount(self._time, means) / self._tied)[self._time_of_case]
+        residuals[self._cases] += (
+            covariate[self._cases] - (np.bincount(self._time, means) / self._tied)[self._time_of_case]
+        )
         return float(np.square(residuals).sum() * fit.covariance[0, 0] ** 2)
 
     def _likelihood(self, covariates: Floats, coefficients: Floats) -> tuple[float, Floats, Floats, Floats, Floats]:

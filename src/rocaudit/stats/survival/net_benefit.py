@@ -19,7 +19,9 @@ def net_benefit(follow_up: FollowUp, treated: Bools, threshold: float) -> Measur
     """Against treating no one. Its influence has a part from the share treated, and a part from their risk."""
     incidence, rows = Incidence(follow_up, treated), follow_up.rows
     share, value = incidence.rows / rows, net_benefit_value(incidence, rows, threshold)
-    influence = ((treated - share) * (incidence.value - threshold) / rows + share * incidence.influence) / (1 - threshold)
+    influence = ((treated - share) * (incidence.value - threshold) / rows + share * incidence.influence) / (
+        1 - threshold
+    )
     added = follow_up.heaviest / rows
     return Measure("net_benefit", value, influence, (added, added), (-threshold / (1 - threshold), 1))
 
