@@ -14,15 +14,20 @@ from rocaudit.plan.schema import Data
 from rocaudit.plan.time_to_event import status_codes
 from rocaudit.stats.survival.follow_up import CENSORED, EVENT
 
+_UNKNOWN = -2
 
-def read_status(table: Table, data: Data, present: Bools | None) -> Factor:
-    """Its codes are those of `stats.survival.follow_up`, and each level is the first label that the plan gives it."""
+
+def read_status(table: Table, data: Data, present: Bools | None) -> tuple[Factor, Bools]:
+    """The status, and the rows in which it is one of `data.unknown`.
+
+    Its codes are those of `stats.survival.follow_up`, and each level is the first label that the plan gives it.
+    """
     cells, kinds = table.categories[data.label], status_codes(data)
     used = cells.used(present)
     keys = dict(zip(used, class_keys(cells.texts.gather(used)), strict=True))
     found = set(keys.values()) - MISSING
-    meaning = dict.fromkeys((*MISSING, *map(class_key, getattr(data, "unknown", ()))), NO_RESULT)
-    for kind, names in enumerate(kinds):
+    meaning = dict.fromkeys(MISSING, NO_RESULT)
+    for kind, names in (*enumerate(kinds), (_UNKNOWN, data.unknown)):
         for key in (named_class(name, found) or class_key(name) for name in names):
             if meaning.get(key, NO_RESULT) not in (kind, NO_RESULT):
                 raise InputError(f"The plan gives the label {quoted([key])} two meanings.", "Give each its own labels.")
@@ -32,10 +37,10 @@ def read_status(table: Table, data: Data, present: Bools | None) -> Factor:
         np.isin(cells.codes, [code for code, key in keys.items() if key not in meaning]),
         data.label,
         f"is not the event ({quoted(kinds[EVENT])}){competing} or censoring ({quoted(kinds[CENSORED])})",
-        "Say what it means with positive, censored or competing under [data].",
+        "Say what it means with positive, censored, competing or unknown under [data].",
     )
     codes = cells.recoded({code: meaning[key] for code, key in keys.items()}, NO_RESULT)
-    return Factor(tuple(names[0] for names in kinds if names), codes)
+    return Factor(tuple(names[0] for names in kinds if names), np.maximum(codes, NO_RESULT)), codes == _UNKNOWN
 
 
 def read_times(table: Table, column: str, horizon: float | None, needed: Bools | None) -> Floats:
@@ -68,7 +73,7 @@ def check_horizon(sample: Sample, data: Data) -> None:
                 f"time, give them a later one, or set the horizon just below {horizon:g}."
             )
         raise InputError(
-            f"Too few rows are followed beyond the horizon of {horizon:g}: {beyond:,}, where at least {least} are needed.",
+            f"Too few rows are followed beyond the horizon of {horizon:g}: {beyond:,}, where {least} are needed.",
             advice,
         )
     if not ((sample.label.codes == EVENT) & (time <= horizon)).any():
