@@ -6,10 +6,11 @@ import numpy as np
 from cohorts import Cohort
 from tally import AUC_DROP, LEVEL, POWER, PROPORTION_DROP, Drops, Intervals, command, generator, limits, near_goal
 
+from rocaudit.stats.classification.net_benefit import over_default
 from rocaudit.stats.survival import weighted
 from rocaudit.stats.survival.calibration import Recalibration, observed_over_expected
 from rocaudit.stats.survival.concordance import Pairs, ranks_of
-from rocaudit.stats.survival.incidence import Incidence
+from rocaudit.stats.survival.incidence import Incidence, risk_groups
 from rocaudit.stats.survival.measure import compare
 from rocaudit.stats.survival.net_benefit import gain, net_benefit, treat_all
 
@@ -17,7 +18,7 @@ REAL_SIZE = Cohort(200, 0.3, 1, 0.4, competing=0.15)
 COHORTS = (
     Cohort(30, 0.2, 1, 0.3),
     Cohort(30, 0.05, 0.5, 0.5, slope=0.7),
-    Cohort(30, 0.15, 2.5, 0.3),
+    Cohort(30, 0.15, 3.5, 0.3),
     Cohort(30, 0.3, 1, 0.8),
     Cohort(30, 0.5, 1.5, 0.2, early=True),
     Cohort(30, 0.15, 1.2, 0.5, competing=0.3, visits=8),
@@ -26,6 +27,7 @@ COHORTS = (
 )
 # The truth is each measure's value in a cohort this large.
 POPULATION = 1_000_000
+LOWER_IS_BETTER = ("brier", "brier_difference", "group_rate")
 C_STATISTICS = ("c_harrell", "c_uno", "c_wolbers")
 
 
@@ -41,8 +43,9 @@ def main(runs):
                 for other in published:
                     intervals[primary.metric][f"`{other.method}`"].append(limits(other))
         for metric, methods in intervals.items():
-            goal = near_goal(methods["primary"], truths[metric], 1 if metric.startswith("brier") else -1)
-            power = POWER if cohort == REAL_SIZE else 0
+            goal = near_goal(methods["primary"], truths[metric], 1 if metric in LOWER_IS_BETTER else -1)
+            # At this threshold the two defaults are equally good, so a model must be shown to beat both.
+            power = POWER if cohort == REAL_SIZE and metric != "net_benefit_over_default" else 0
             table.add(metric, cohort, metric, ["independent"], truths[metric], goal, methods, power)
         _add_drops(drops, cohort, rng, runs // 10)
     return table.report() + drops.report()
@@ -63,11 +66,15 @@ def _estimates(follow_up, risks, cohort):
             yield first.estimates(LEVEL)
             yield compare(first, second, LEVEL, of_calls)
     values = [weighted.share(follow_up, metric, calls[0]) for metric in weighted.SHARES[2:]]
-    for measure in (*values, observed, of_all, gain(benefits[0], of_all)):
+    over_all = gain(benefits[0], of_all)
+    for measure in (*values, observed, of_all, over_all):
         yield measure.estimates(LEVEL)
     yield [weighted.scaled_brier(follow_up, briers[0], observed.value, LEVEL)]
     yield observed_over_expected(follow_up, observed, risks[0], LEVEL)
-    yield [Recalibration(follow_up, risks[0]).slope(LEVEL)]
+    yield Recalibration(follow_up, risks[0]).slope(LEVEL)
+    yield [over_default(benefits[0].primary(LEVEL), over_all.primary(LEVEL))]
+    # The lowest tenth often has no event, and may have no row that reaches the horizon.
+    yield Incidence(follow_up.take(risk_groups(risks[0], 10)[0])).measure("group_rate").estimates(LEVEL)
 
 
 def _add_drops(drops, cohort, rng, runs):

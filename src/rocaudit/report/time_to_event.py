@@ -7,8 +7,7 @@ from rocaudit.model.results import Results
 from rocaudit.plan import Model
 from rocaudit.plan.time_to_event import status_codes
 from rocaudit.report import numbers
-from rocaudit.report.wording.horizon import event_text, horizon_text, time_unit, with_event
-from rocaudit.report.wording.names import Names
+from rocaudit.report.wording.horizon import event_text, horizon_text, time_unit
 
 LEADING = ("discrimination", "incidence", "calibration", "classification", "comparison", "decision_curve", "subgroups")
 TITLES = {"rows": "Data and follow-up", "classification": "Results at the thresholds", "checklist": "TRIPOD+AI"}
@@ -23,12 +22,13 @@ def leading_measures(results: Results, model: Model, decided_at: At) -> dict[str
     return wanted | {"net_benefit": decided_at}
 
 
-def outcome_text(results: Results, names: Names) -> str:
+def outcome_text(results: Results) -> str:
     """The end of page one's sentence on the data."""
     events, censored = (results.index.get(metric).value or 0 for metric in ("events", "censored"))
     competing = results.index.find("competing_events")
     others = f", {numbers.count(competing.value or 0)} with a competing event" if competing else ""
-    return f"{with_event(results.plan, names, events)}{others} and {numbers.count(censored)} censored by then"
+    had = f"{numbers.count(events)} with {event_text(results.plan)} by {horizon_text(results.plan)}"
+    return f"{had}{others} and {numbers.count(censored)} censored by then"
 
 
 def states_at_horizon(results: Results) -> list[str]:
@@ -37,7 +37,7 @@ def states_at_horizon(results: Results) -> list[str]:
         "events": "Event",
         "competing_events": "Competing",
         "censored": "Censored",
-        "followed_beyond": "Followed on",
+        "followed_beyond": "Event-free",
     }
     found = ((name, results.index.find(metric)) for metric, name in states.items())
     return [f"{name}: {numbers.count(size.value or 0)}" for name, size in found if size]

@@ -50,7 +50,7 @@ def _add_groups(study: Study, store: Store, name: str) -> None:
     groups = risk_groups(risk, _GROUPS)
     for position in range(_GROUPS):
         if position < len(groups):
-            rate = Incidence(study.cohort.follow_up, groups[position]).measure("group_rate").primary(study.level)
+            rate = Incidence(study.cohort.follow_up.take(groups[position])).measure("group_rate").primary(study.level)
             found = [Estimate("group_probability", value=risk[groups[position]].mean()), rate]
         else:
             found = [Estimate(metric).noted("no_such_group") for metric in ("group_probability", "group_rate")]

@@ -1,15 +1,14 @@
 """A sample's follow-up and its models' measures, each computed once."""
 
 from functools import cached_property
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from rocaudit.array_types import Bools, Floats, Ints
 from rocaudit.data.sample import Sample
 from rocaudit.plan.schema import Data
 from rocaudit.stats.roc.ranking import Ranking
+from rocaudit.stats.sorting import sort_descending
 from rocaudit.stats.survival import weighted
 from rocaudit.stats.survival.concordance import Pairs, ranks_of
 from rocaudit.stats.survival.follow_up import FollowUp
@@ -23,10 +22,13 @@ class Cohort:
     def __init__(self, data: Data, sample: Sample, scores: dict[str, Floats]) -> None:
         assert data.time
         assert data.horizon
-        self._count = None if sample.design.count is None else sample.design.count.astype(np.int64)
-        self.time: Floats = self._each(sample.numbers[data.time])
-        self.status: Ints = self._each(sample.label.codes)
-        self.scores: dict[str, Floats] = {name: self._each(score) for name, score in scores.items()}
+        # In order of time, since sums over risk sets then read memory in order.
+        self._rows, count = sort_descending(sample.numbers[data.time])[0], sample.design.count
+        if count is not None:
+            self._rows = np.repeat(self._rows, count[self._rows].astype(np.int64))
+        self.time: Floats = sample.numbers[data.time][self._rows]
+        self.status: Ints = sample.label.codes[self._rows]
+        self.scores: dict[str, Floats] = {name: score[self._rows] for name, score in scores.items()}
         self.follow_up = FollowUp.of(self.time, self.status, data.horizon)
         self._c_statistics = ("c_harrell", "c_uno", "c_wolbers") if data.competing else ("c_harrell", "c_uno")
 
@@ -56,7 +58,4 @@ class Cohort:
 
     def share(self, metric: str, called: Bools) -> Measure:
         """`called` has an entry for each row of the sample."""
-        return weighted.share(self.follow_up, metric, self._each(called))
-
-    def _each(self, values: NDArray[Any]) -> NDArray[Any]:
-        return values if self._count is None else np.repeat(values, self._count)
+        return weighted.share(self.follow_up, metric, called[self._rows])

@@ -30,7 +30,8 @@ def analyse(study: Study, store: Store) -> None:
     thresholds = sorted({*steps, *listed})
     for name in names:
         values = [
-            net_benefit_value(Incidence(follow_up, _treated(study, name, t)), follow_up.rows, t) for t in thresholds
+            net_benefit_value(Incidence(follow_up.at_event_times, _treated(study, name, t)), follow_up.rows, t)
+            for t in thresholds
         ]
         benefits = {
             t: store.find("net_benefit", name, at=at(threshold=t))

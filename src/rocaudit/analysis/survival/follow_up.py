@@ -55,7 +55,7 @@ def incidence(study: Study, store: Store) -> None:
         if number > len(groups):
             store.add(Estimate("risk_group_incidence", model.name, at=where).noted("no_such_risk_group"))
             continue
-        found = Incidence(follow_up, groups[number - 1])
+        found = Incidence(follow_up.take(groups[number - 1]))
         store.add(found.measure("risk_group_incidence").estimates(study.level), model=model.name, at=where)
         if model.probability:
             store.add(Estimate("risk_group_predicted", model.name, at=where, value=score[groups[number - 1]].mean()))

@@ -67,7 +67,7 @@ class FollowUp:
         """Each row's position in the flattened `counts`."""
         return 3 * self.place + self.status
 
-    def counts_among(self, rows: Bools | slice) -> Ints:
+    def counts_among(self, rows: Ints | slice) -> Ints:
         """How many of these rows end at each place, by status."""
         return np.bincount(self.cell[rows], minlength=3 * len(self.times) + 3).reshape(-1, 3)
 
@@ -118,6 +118,17 @@ class FollowUp:
         expected = np.cumsum(self.counts[:, CENSORED] * later / at_risk)
         values = terms + later[self.place] * (self.status == CENSORED) - expected[self.place]
         return np.asarray((values - values.mean()) / np.sqrt(self.rows * max(self.rows - 1, 1)))
+
+    def take(self, rows: Bools) -> "FollowUp":
+        """These rows as a cohort of their own."""
+        return FollowUp.of(np.append(self.times, np.inf)[self.place[rows]], self.status[rows], self.horizon)
+
+    @cached_property
+    def at_event_times(self) -> "FollowUp":
+        """With each censoring moved back to the last event's time. It has fewer places, and the same incidences."""
+        kept = self.counts[:, EVENT] + self.counts[:, COMPETING] > 0
+        kept[[0, -1]] = True
+        return FollowUp(self.horizon, self.times[kept[:-1]], (np.cumsum(kept) - 1)[self.place], self.status)
 
     @cached_property
     def cause_specific(self) -> "FollowUp":

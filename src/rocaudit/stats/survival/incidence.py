@@ -18,7 +18,7 @@ class Incidence:
 
     def __init__(self, follow_up: FollowUp, among: Bools | None = None) -> None:
         self._follow_up, self._among = follow_up, among
-        counts = follow_up.counts if among is None else follow_up.counts_among(among)
+        counts = follow_up.counts if among is None else follow_up.counts_among(np.flatnonzero(among))
         self._events = counts[:, EVENT]
         self._ended = self._events + counts[:, COMPETING]
         self.at_risk = from_the_end(self._ended + counts[:, 0])

@@ -17,7 +17,7 @@ def net_benefit_value(treated: Incidence, rows: int, threshold: float) -> float:
 
 def net_benefit(follow_up: FollowUp, treated: Bools, threshold: float) -> Measure:
     """Against treating no one. Its influence has a part from the share treated, and a part from their risk."""
-    incidence, rows = Incidence(follow_up, treated), follow_up.rows
+    incidence, rows = Incidence(follow_up.at_event_times, treated), follow_up.rows
     share, value = incidence.rows / rows, net_benefit_value(incidence, rows, threshold)
     influence = ((treated - share) * (incidence.value - threshold) / rows + share * incidence.influence) / (
         1 - threshold
