@@ -103,6 +103,8 @@ def test_calibration_slope_and_curve(case):
         assert_agrees(primary, case.values.get("calibration_slope", {}).get(model, expected["slope"]))
         error = max(expected["slope"]["se"], expected["slope"]["sandwich_se"])
         assert primary.upper - primary.value == close(stats.t.ppf(0.975, case.values["cases"] - 1) * error)
-        for found, name in zip(fit.curve(np.array(expected["at"]), 0.95), ("risk", "lower", "upper"), strict=True):
-            assert found == close(expected[name])
+        # R's band on the log cumulative hazard, widened as the slope's interval is.
+        lines = np.log(-np.log1p(-np.array([expected[name] for name in ("risk", "lower", "upper")])))
+        widened = lines[0] + (lines - lines[0]) * error / expected["slope"]["se"]
+        assert np.array(fit.curve(np.array(expected["at"]), 0.95)) == close(-np.expm1(-np.exp(widened)))
         assert [gap.value for gap in fit.gaps()] == close(expected["gaps"])

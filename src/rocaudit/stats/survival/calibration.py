@@ -67,8 +67,7 @@ class Recalibration:
         """
         published = "fine_gray" if self._follow_up.counts[:, COMPETING].any() else "cox"
         primary = Estimate("calibration_slope", method="hazards_sandwich")
-        line = self._covariates[:1]
-        fit = self._fit(line)
+        fit = self._line
         if fit is None:
             primary = primary.with_(notes=note("no_hazards_fit"))
             return [primary, primary.with_(method=published, primary=False)]
@@ -80,9 +79,8 @@ class Recalibration:
             test = {"statistic": statistic, "df": df, "p_value": two_sided_p(statistic, df)}
             return estimate.with_(lower=value - half, upper=value + half, **test)
 
-        larger = max(variance, self._hazards.sandwich_variance(line[0], fit))
         return [
-            tested(primary, larger, int(np.count_nonzero(self._follow_up.cases)) - 1),
+            tested(primary, variance * self._inflation, int(np.count_nonzero(self._follow_up.cases)) - 1),
             tested(primary.with_(method=published, primary=False), variance, math.inf),
         ]
 
@@ -114,7 +112,7 @@ class Recalibration:
             return None
         covariates = self._spline_of(self._log_hazard(risks))
         centre = self._smooth.log_hazard(covariates)
-        half = critical_value(level) * np.sqrt(self._smooth.log_hazard_variance(covariates))
+        half = critical_value(level) * np.sqrt(self._inflation * self._smooth.log_hazard_variance(covariates))
         return _as_risk(centre), _as_risk(centre - half), _as_risk(centre + half)
 
     def gaps(self) -> list[Estimate]:
@@ -127,6 +125,18 @@ class Recalibration:
             Estimate(name, method="hazard_spline", value=value, notes=note("noisy_gap"))
             for name, value in zip(GAPS, values, strict=True)
         ]
+
+    @cached_property
+    def _line(self) -> Fit | None:
+        return self._fit(self._covariates[:1])
+
+    @cached_property
+    def _inflation(self) -> float:
+        """The slope's sandwich variance over the model's own, and at least 1. It widens the curve's band too."""
+        if self._line is None:
+            return 1.0
+        sandwich = self._hazards.sandwich_variance(self._covariates[0], self._line)
+        return max(sandwich / float(self._line.covariance[0, 0]), 1.0)
 
     @cached_property
     def _smooth(self) -> Fit | None:
