@@ -8,14 +8,14 @@ import polars as pl
 from rocaudit.data.cells import folded
 from rocaudit.data.texts import as_text, is_missing
 
-_UNIT = "(times?|duration|days?|weeks?|months?|years?|yrs?|mos?)"
+_UNIT = "(times?|duration|hours|days?|weeks?|months?|years?|yrs?|mos?)"
 _SPAN = f"{_UNIT}((in)?{_UNIT})?"
 _EVENT = "(event|death|dead|died|recur(rence)?|relapse|progression|fail(ure)?|cens(or(ed|ing)?)?)"
 _FOLLOW_UP = f"(fu|fup|follow(up)?|lastfollowup|surv(ival)?|overallsurvival|os|pfs|dfs|rfs|efs|dss|{_EVENT})"
 # These say what they are, as `futime`, `os_months` and `days_to_death` do.
 _EXPLICIT = re.compile(f"{_FOLLOW_UP}{_SPAN}|{_SPAN}(to|of|until)?{_FOLLOW_UP}({_UNIT})?|tte|followup")
 # These may be a loan's term or the hour of a payment, so they count only beside a label that sounds like a status.
-_PLAIN = re.compile(f"{_SPAN}|[sfrdt]time|t|tstop|tenure")
+_PLAIN = re.compile(f"{_SPAN}|[sfrdt]time|obs(ervation)?time|t|t?stop|tenure|os|pfs|dfs|rfs")
 _STATUS = re.compile(f".*{_EVENT}.*|({_FOLLOW_UP}|vital|f)?stat(us)?|delta|churn(ed)?")
 _ANY_OUTCOME = ("outcome", "label", "y")
 _FEWEST_TIMES = 5

@@ -1,5 +1,7 @@
 """Cumulative incidence by risk group, over the numbers at risk."""
 
+from typing import Any
+
 from matplotlib.figure import Figure
 from matplotlib.transforms import offset_copy
 
@@ -31,7 +33,7 @@ def curves(results: Results) -> Figure:
     axes.locator_params(axis="y", nbins=5)
     axes.yaxis.set_major_formatter(charts.percent_tick)
 
-    def write(time: float, line: int, text: str, right: float = 0, **style: str) -> None:
+    def write(time: float, line: int, text: str, right: float = 0, **style: Any) -> None:
         down = (_DROP + line * LINE_HEIGHT) * _POINTS_PER_MM
         place = offset_copy(axes.get_xaxis_transform(), figure, right * _POINTS_PER_MM, -down, "points")
         axes.text(time, 0, text, transform=place, va="center", **style)
