@@ -57,6 +57,7 @@ def _estimates(follow_up, risks, cohort):
     calls, ranks = [risk >= threshold for risk in risks], [ranks_of(risk) for risk in risks]
     briers = [weighted.brier(follow_up, risk) for risk in risks]
     scored = [[weighted.auc(follow_up, weighted.ranking_of(follow_up, risk)) for risk in risks], briers]
+    scored.append([weighted.scaled_brier(follow_up, score) for score in briers])
     for metric in C_STATISTICS if cohort.competing else C_STATISTICS[:2]:
         scored.append(list(map(Pairs(follow_up, metric).concordance, ranks)))
     benefits, of_all = [net_benefit(follow_up, called, threshold) for called in calls], treat_all(follow_up, threshold)
@@ -69,7 +70,6 @@ def _estimates(follow_up, risks, cohort):
     over_all = gain(benefits[0], of_all)
     for measure in (*values, observed, of_all, over_all):
         yield measure.estimates(LEVEL)
-    yield [weighted.scaled_brier(follow_up, briers[0], observed.value, LEVEL)]
     yield observed_over_expected(follow_up, observed, risks[0], LEVEL)
     yield Recalibration(follow_up, risks[0]).slope(LEVEL)
     yield [over_default(benefits[0].primary(LEVEL), over_all.primary(LEVEL))]

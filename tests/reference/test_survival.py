@@ -60,8 +60,7 @@ def test_auc(case):
 def test_brier_scores(case):
     scores = [weighted.brier(case.follow_up, risk) for risk in case.risks.values()]
     assert_both_and_difference(scores, case.values["brier"])
-    observed = Incidence(case.follow_up).value
-    scaled = [weighted.scaled_brier(case.follow_up, score, observed, 0.95).value for score in scores]
+    scaled = [weighted.scaled_brier(case.follow_up, score).value for score in scores]
     assert scaled == close([case.values["scaled_brier"][model] for model in MODELS])
 
 

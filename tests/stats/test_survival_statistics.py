@@ -93,7 +93,7 @@ def test_the_scaled_brier_score_has_the_jackknifes_standard_error():
 
     def scaled(rows):
         follow_up = FollowUp.of(time[rows], status[rows], HORIZON)
-        return weighted.scaled_brier(follow_up, weighted.brier(follow_up, risk[rows]), Incidence(follow_up).value, 0.95)
+        return weighted.scaled_brier(follow_up, weighted.brier(follow_up, risk[rows])).primary(0.95)
 
     left_out = np.array([scaled(~row).value for row in np.eye(600, dtype=bool)])
     # The two agree only to first order, and the influence function treats tied times as the reference does.

@@ -13,7 +13,6 @@ from rocaudit.model.keys import at
 from rocaudit.stats.probabilities.assessment import assess
 from rocaudit.stats.survival.calibration import Recalibration, observed_over_expected
 from rocaudit.stats.survival.incidence import Incidence, risk_groups
-from rocaudit.stats.survival.weighted import scaled_brier
 
 # More curves and bands than this hide each other.
 _MOST_CURVES = 3
@@ -28,10 +27,11 @@ def analyse(study: Study, store: Store) -> None:
     names = [model.name for model in study.plan.models if model.probability]
     for position, name in enumerate(names):
         add_ratio(study, store, name)
-        risk, brier = cohort.risk(name), cohort.brier(name)
+        risk = cohort.risk(name)
         fit = Recalibration(follow_up, risk)
-        scaled = scaled_brier(follow_up, brier, cohort.observed.value, level)
-        store.add([*fit.slope(level), fit.trend(), *fit.gaps(), *brier.estimates(level), scaled], model=name)
+        store.add([*fit.slope(level), fit.trend(), *fit.gaps()], model=name)
+        for scores in cohort.brier_scores([name]):
+            store.add(scores[name].estimates(level), model=name)
         if position < _MOST_CURVES:
             _add_groups(study, store, name)
             store.curves += _curves(name, risk, fit, level)

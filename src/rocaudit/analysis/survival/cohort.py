@@ -1,5 +1,6 @@
 """A sample's follow-up and its models' measures, each computed once."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -53,8 +54,10 @@ class Cohort:
             found[metric] = {name: pairs.concordance(own) for name, own in ranks.items()}
         return found
 
-    def brier(self, model: str) -> Measure:
-        return weighted.brier(self.follow_up, self.risk(model))
+    def brier_scores(self, models: Sequence[str]) -> list[dict[str, Measure]]:
+        """By model: the plain scores, and then the scaled ones."""
+        plain = {name: weighted.brier(self.follow_up, self.risk(name)) for name in models}
+        return [plain, {name: weighted.scaled_brier(self.follow_up, score) for name, score in plain.items()}]
 
     def share(self, metric: str, called: Bools) -> Measure:
         """`called` has an entry for each row of the sample."""

@@ -61,8 +61,8 @@ def comparison(study: Study, store: Store) -> None:
 
 def _differences(study: Study) -> Iterator[Estimate]:
     cohort = study.cohort
-    briers = {model.name: cohort.brier(model.name) for model in study.plan.models if model.probability}
-    for by_model in (*cohort.discrimination.values(), briers):
+    briers = cohort.brier_scores([model.name for model in study.plan.models if model.probability])
+    for by_model in (*cohort.discrimination.values(), *briers):
         for a, b in combinations(by_model, 2):
             yield from (found.with_(model=a, versus=b) for found in compare(by_model[a], by_model[b], study.level))
     for ours, theirs in combinations(planned_rules(study), 2):

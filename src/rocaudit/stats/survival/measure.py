@@ -1,7 +1,7 @@
 """An estimate with each row's influence on it, and the intervals that follow from those."""
 
 import math
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -11,7 +11,7 @@ from rocaudit.model.estimate import Estimate
 from rocaudit.model.messages import Notes, note
 from rocaudit.stats.distributions import critical_value, two_sided_p
 from rocaudit.stats.intervals.added_unit import beta_limit
-from rocaudit.stats.intervals.mover import Share, difference_limits, with_recovered_test
+from rocaudit.stats.intervals.mover import Share, function_limits, with_recovered_test
 from rocaudit.stats.roc.auc import logit_interval
 
 NOT_FOLLOWED = note("not_followed")
@@ -81,16 +81,8 @@ class Measure:
         if math.isnan(self.value - other.value):
             return Measure(metric, notes=self.notes or other.notes)
         reach, added = max(map(abs, self.scale)), max(*self.added, *other.added)
-        return replace(
-            self,
-            metric=metric,
-            value=self.value - other.value,
-            influence=self.influence - other.influence,
-            added=(added, added),
-            scale=(-reach, reach),
-            of_pairs=False,
-            notes=self.notes or other.notes,
-        )
+        value, influence = self.value - other.value, self.influence - other.influence
+        return Measure(metric, value, influence, (added, added), (-reach, reach), notes=self.notes or other.notes)
 
     def _estimate(self, method: str) -> Estimate:
         std_error = None if self.notes else math.sqrt(self.variance)
@@ -104,14 +96,14 @@ def compare(first: Measure, second: Measure, level: float, of_calls: bool = Fals
     which says little of their correlation, so a difference `of_calls` has beta limits of its own.
     """
     difference = first.minus(second)
-    primary, wald = difference.estimates(level)
-    if not of_calls:
-        primary = primary.with_(method="survival_mover")
+    wald = difference.wald(level)
+    primary = difference.primary(level) if of_calls else wald.with_(method="survival_mover", primary=True)
     if difference.notes:
         return [primary, wald]
     if not of_calls:
-        shares = Share.of(first.primary(level)), Share.of(second.primary(level))
-        lower, upper = difference_limits(*shares, first.correlation(second))
+        shares, correlation = [Share.of(each.primary(level)) for each in (first, second)], first.correlation(second)
+        limits = function_limits(lambda x: x[:, 0] - x[:, 1], shares, np.array([[1, correlation], [correlation, 1]]))
+        lower, upper = np.clip(limits, *difference.scale)
         primary = primary.with_(lower=lower, upper=upper)
     if wald.std_error:
         statistic = difference.value / wald.std_error

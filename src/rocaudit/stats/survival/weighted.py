@@ -4,6 +4,7 @@ Cases had the event by the horizon. All others are controls, those with a compet
 """
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -54,21 +55,28 @@ def brier(follow_up: FollowUp, risk: Floats | float) -> Measure:
     return Measure("brier", float(terms.mean()), follow_up.influence(terms), (follow_up.heaviest / follow_up.rows,) * 2)
 
 
-def scaled_brier(follow_up: FollowUp, score: Measure, observed: float, level: float) -> Estimate:
-    """1 − Brier/(F(1 − F)), where F(1 − F) is the Brier score of giving every row the observed risk F.
+@dataclass(frozen=True, eq=False)
+class _OneMinusRatio(Measure):
+    df: float = math.inf
 
-    The interval is Student's on the logarithm of that ratio, with the delta method's standard error.
-    """
-    estimate = Estimate("scaled_brier", method="survival_log_ratio")
+    def primary(self, level: float) -> Estimate:
+        """Student's interval on the logarithm of the ratio."""
+        estimate, ratio = self._estimate("survival_log_ratio"), 1 - self.value
+        if self.notes:
+            return estimate
+        factor = math.exp(critical_value(level, self.df) * math.sqrt(self.variance) / ratio)
+        return estimate.with_(lower=1 - ratio * factor, upper=1 - ratio / factor)
+
+
+def scaled_brier(follow_up: FollowUp, score: Measure) -> Measure:
+    """1 − Brier/(F(1 − F)), where F(1 − F) is the Brier score of giving every row the observed risk F."""
     if reason := _why_not_comparable(follow_up):
-        return estimate.with_(notes=reason)
-    null = brier(follow_up, observed)
+        return _OneMinusRatio("scaled_brier", notes=reason)
+    null = brier(follow_up, float((follow_up.weight * follow_up.cases).mean()))
     ratio = score.value / null.value
-    if follow_up.fewest < FEWEST_OF_A_KIND or not ratio:
-        return estimate.with_(value=1 - ratio, notes=TOO_FEW if ratio else note("zero_variance"))
-    error = math.sqrt(float(np.square(score.influence / score.value - null.influence / null.value).sum()))
-    factor = math.exp(critical_value(level, follow_up.fewest / _ROWS_PER_DF) * error)
-    return estimate.with_(value=1 - ratio, std_error=ratio * error, lower=1 - ratio * factor, upper=1 - ratio / factor)
+    notes = TOO_FEW if follow_up.fewest < FEWEST_OF_A_KIND else note("zero_variance") if 1 - ratio == 1 else ()
+    influence, df = (ratio * null.influence - score.influence) / null.value, follow_up.fewest / _ROWS_PER_DF
+    return _OneMinusRatio("scaled_brier", 1 - ratio, influence, scale=(-math.inf, 1), notes=notes, df=df)
 
 
 def share(follow_up: FollowUp, metric: str, called: Bools) -> Measure:
