@@ -71,6 +71,8 @@ def _inapplicable(plan: Plan) -> Iterator[str]:
         yield 'profile = "credit"'
     if plan.data.missing == "worst_case":
         yield 'data.missing = "worst_case"'
+    if plan.report.previous:
+        yield "report.previous"
     for name, given in plan.model_dump(exclude_defaults=True, exclude=set(_ALLOWED_WHOLE)).items():
         if name in _ALLOWED:
             tables = given if name == "models" else [given]

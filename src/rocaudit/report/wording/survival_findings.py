@@ -12,7 +12,7 @@ from rocaudit.text import listed
 def ranking_at_horizon(context: Context, auc: Estimate) -> str:
     return (
         f"Given one of the {with_event(context.plan, context.names)} and one of the others, {auc.model} ranks them "
-        f"rightly {numbers.percent(auc.value)} of the time.{band_text(context, auc)}"
+        f"rightly {numbers.percent(auc.value)} of the time.{band_text(context.plan, auc)}"
     )
 
 
