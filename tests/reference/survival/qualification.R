@@ -63,8 +63,8 @@ for (k in list(list("survival_ties.csv", 24, "tied times", ""), list("survival_c
   slope(if (competing) "fine_gray" else "cox", sqrt(line$var[1]), Inf, FALSE)
   slope("hazards_sandwich", sqrt(max(line$var, sum(resid(line, "dfbeta", collapse = long$id, weighted = TRUE)^2))), events - 1, TRUE)
 
-  followed <- prodlim(Hist(time, status != 0) ~ 1, d, reverse = TRUE)
-  w <- ifelse(d$time > t, 1 / predict(followed, times = t), (d$status > 0) / predict(followed, times = pmin(d$time, t) - 1e-6))
+  followed <- with(prodlim(Hist(time, status != 0) ~ 1, d, reverse = TRUE), stepfun(time, c(1, surv)))
+  w <- ifelse(d$time > t, 1 / followed(t), (d$status > 0) / followed(pmin(d$time, t) - 1e-6))
   p <- d$risk_a; x <- cut$x - weighted.mean(cut$x, p * (1 - p)); heavy <- function(rows) weighted.mean(w[rows], w[rows])
   score <- sum(w * (case - p) * x) / sqrt(sum(x^2 * p * (1 - p) * ((1 - p) * heavy(case) + p * heavy(!case))))
   check("calibration_trend", "survival_score", derived = TRUE, p_value = 2 * pnorm(-abs(score)))
