@@ -28,6 +28,9 @@ COHORTS = (
 # The truth is each measure's value in a cohort this large.
 POPULATION = 1_000_000
 LOWER_IS_BETTER = ("brier", "brier_difference", "group_rate")
+# At the threshold used here the two defaults are equally good, so a model must be shown to beat both. And the lowest
+# tenth expects a few events at most; its routine is judged for power as the observed risk.
+NO_POWER_GOAL = ("net_benefit_over_default", "group_rate")
 C_STATISTICS = ("c_harrell", "c_uno", "c_wolbers")
 
 
@@ -44,8 +47,7 @@ def main(runs):
                     intervals[primary.metric][f"`{other.method}`"].append(limits(other))
         for metric, methods in intervals.items():
             goal = near_goal(methods["primary"], truths[metric], 1 if metric in LOWER_IS_BETTER else -1)
-            # At this threshold the two defaults are equally good, so a model must be shown to beat both.
-            power = POWER if cohort == REAL_SIZE and metric != "net_benefit_over_default" else 0
+            power = POWER if cohort == REAL_SIZE and metric not in NO_POWER_GOAL else 0
             table.add(metric, cohort, metric, ["independent"], truths[metric], goal, methods, power)
         _add_drops(drops, cohort, rng, runs // 10)
     return table.report() + drops.report()
