@@ -23,7 +23,7 @@ windows-check: .venv/installed-dev
 	sh scripts/check_windows.sh
 
 bench: .venv/installed-dev .venv-peers/installed pdf-libraries
-	@test -d .tools/r || micromamba create --quiet --yes --prefix "$$PWD/.tools/r" -c conda-forge r-base r-proc || echo "Without micromamba, pROC is timed only if R has it."
+	@test -d .tools/r/lib/R/library/riskRegression || micromamba create --quiet --yes --prefix "$$PWD/.tools/r" -c conda-forge r-base r-proc r-survival r-riskregression || echo "Without micromamba, the R packages are timed only if R has them."
 	$(BIN)/python benchmarks/speed.py
 
 simulate: .venv/installed-dev

@@ -25,5 +25,9 @@ SPARSE_SHEET_CELLS = 30_000_000
 DISTINCT_ROWS = 10_000_000
 # Where clusters average this many rows, it matters whether they are subjects or sites.
 LARGE_CLUSTER_ROWS = 20
+# A time to event writes out a counted row once for each that it stands for.
+FOLLOWED_ROWS = 20_000_000
+# The fewest rows that must be followed beyond the horizon.
+BEYOND_HORIZON = 10
 # Counts are added as float64, which holds whole numbers exactly up to 2**53.
 TOTAL_COUNT = 10**15

@@ -9,6 +9,7 @@ from rocaudit.qualification.examples import Examples
 NO_VERDICT = {
     "gains": "only earlier releases computed it",
     "influence_logit": "only earlier releases computed it",
+    "hazard_spline": "it draws a curve, whose summaries have no interval or test",
     "lowess": "it draws a curve, whose summaries have no interval or test",
 }
 METHODS = [key for key in catalogue.names("methods") if "@" not in key and key not in NO_VERDICT]

@@ -10,7 +10,14 @@ import pytest
 from support import ROOT
 
 from rocaudit.model.messages import Note
-from rocaudit.report.wording import credit_findings, data_findings, fairness_findings, model_findings, reader_findings
+from rocaudit.report.wording import (
+    credit_findings,
+    data_findings,
+    fairness_findings,
+    model_findings,
+    reader_findings,
+    survival_findings,
+)
 from rocaudit.report.wording.names import Names
 from rocaudit.report.wording.notes import note_text
 
@@ -22,7 +29,14 @@ NOTES = [
 ]
 FINDINGS = [
     name
-    for module in (data_findings, model_findings, credit_findings, fairness_findings, reader_findings)
+    for module in (
+        survival_findings,
+        data_findings,
+        model_findings,
+        credit_findings,
+        fairness_findings,
+        reader_findings,
+    )
     for name, function in inspect.getmembers(module, inspect.isfunction)
     if function.__module__ == module.__name__ and name[0] != "_" and "context" in inspect.signature(function).parameters
 ]

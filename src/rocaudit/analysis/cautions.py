@@ -23,6 +23,8 @@ def add_cautions(study: Study, store: Store) -> None:
         store.warn("class_read_as_missing")
     if study.account.reader_columns:
         store.warn("looks_like_reader_study")
+    if study.account.follow_up_columns and study.binary:
+        store.warn("looks_like_follow_up")
     if study.account.repeated_id_columns:
         store.warn("repeated_ids")
     _warn_of_steps(study, store)

@@ -17,6 +17,7 @@ from rocaudit.analysis.multiclass import calls
 from rocaudit.analysis.multiclass import comparison as class_comparison
 from rocaudit.analysis.multiclass import subgroups as class_subgroups
 from rocaudit.analysis.study import Study
+from rocaudit.analysis.survival.kind import TIME_TO_EVENT
 
 # It follows the comparison, whose finding of a lead it withdraws if held-out samples do not bear it out.
 _SAMPLES = Analysis("samples", samples.analyse, samples.applies)
@@ -51,6 +52,8 @@ _NO_OUTCOMES = (Analysis("rows", rows.analyse), *credit.WITHOUT_OUTCOMES, _FAIRN
 
 
 def analyses_of(study: Study) -> list[Analysis]:
+    if study.plan.data.time:
+        return [analysis for analysis in TIME_TO_EVENT if analysis.applies(study)]
     if study.plan.readers:
         return [analysis for analysis in readers.ANALYSES if analysis.applies(study)]
     if study.has_no_defaults or not study.has_outcomes:

@@ -10,6 +10,7 @@ from rocaudit.data.sample import Dataset, Factor, Sample
 from rocaudit.errors import InputError, quoted
 from rocaudit.model.judgement import Judgement
 from rocaudit.plan import Model, Plan
+from rocaudit.plan.time_to_event import status_codes
 from rocaudit.stats.sorting import canonical_order, starts_of_runs
 
 # Pooling identical rows into counts pays once it leaves at most this share of them.
@@ -54,9 +55,11 @@ def _columns(sample: Sample, plan: Plan) -> list[Floats | Ints]:
 def with_defaults_from_data(plan: Plan, dataset: Dataset) -> Plan:
     """Write into the plan what it left to the data: the positive class, and which scores are probabilities."""
     sample = dataset.sample
-    if sample.label.levels and not is_binary(plan, sample):
+    if sample.label.levels and not (is_binary(plan, sample) or plan.data.time):
         _refuse_two_class_keys(plan)
-    named = {"positive": plan.data.positive or sample.label.levels[1]} if is_binary(plan, sample) else {}
+    named: dict[str, object] = {"censored": status_codes(plan.data)[0]} if plan.data.time else {}
+    if is_binary(plan, sample) or plan.data.time:
+        named["positive"] = plan.data.positive or sample.label.levels[1]
     samples = [each.labelled or each.sample for each in (dataset, *dataset.others.values())]
     models = tuple(
         model.model_copy(update={"probability": all(_is_probability(model, each) for each in samples)})

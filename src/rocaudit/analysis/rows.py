@@ -9,7 +9,7 @@ from rocaudit.model.estimate import Estimate
 from rocaudit.stats.intervals.proportions import class_rate
 
 # A common minimum for the events, and the non-events, of a validation study.
-_FEW_EVENTS = 100
+FEW_EVENTS = 100
 
 
 def analyse(study: Study, store: Store) -> None:
@@ -34,8 +34,8 @@ def analyse(study: Study, store: Store) -> None:
     if account.counted_as_wrong:
         store.warn("counted_as_wrong")
     label, fewest = min(account.analysed_by_class.items(), key=lambda item: item[1], default=("", 0))
-    if fewest < _FEW_EVENTS and study.binary and not study.has_no_defaults:
-        store.warn("few_events", label=label, advised=_FEW_EVENTS)
+    if fewest < FEW_EVENTS and study.binary and not study.has_no_defaults:
+        store.warn("few_events", label=label, advised=FEW_EVENTS)
 
 
 def add_class_sizes(view: Study, store: Store) -> None:

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from rocaudit.analysis.survival.cohort import Cohort
 from rocaudit.array_types import Bools, Floats, Ints
 from rocaudit.data.baseline import Baseline
 from rocaudit.data.features import FeatureRows
@@ -134,12 +135,17 @@ class Study:
         found = bootstrap_roc(list(self.rankings.values()), self.resampling)
         return dict(zip(self.rankings, found, strict=True))
 
+    @cached_property
+    def cohort(self) -> Cohort:
+        """With a time to event."""
+        return Cohort(self.plan.data, self.sample, {model.name: oriented(model, self.sample) for model in self.scored})
+
     def at_level(self, confidence_level: float) -> "Study":
         """The same study with another confidence level. It keeps the sorting and the bootstrap that are done."""
         analysis = self.plan.analysis.model_copy(update={"confidence_level": confidence_level})
         other = replace(self.silent(), plan=self.plan.model_copy(update={"analysis": analysis}))
         vars(other).update(
-            {name: vars(self)[name] for name in ("rankings", "paired", "replicates") if name in vars(self)}
+            {name: vars(self)[name] for name in ("rankings", "paired", "replicates", "cohort") if name in vars(self)}
         )
         return other
 
@@ -210,4 +216,4 @@ def absent(model: Model, labelled: Sample) -> Bools:
 
 
 def is_binary(plan: Plan, sample: Sample) -> bool:
-    return len(sample.label.levels) == 2 and not any(model.class_scores for model in plan.models)
+    return len(sample.label.levels) == 2 and not plan.data.time and not any(model.class_scores for model in plan.models)

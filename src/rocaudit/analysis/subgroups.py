@@ -55,6 +55,8 @@ def _add_size(view: Study, store: Store) -> Estimate:
     size = Estimate("n", value=design.observations())
     if view.binary and min(design.cases(view.positive), design.cases(~view.positive)) < _SMALL_CLASS:
         size = size.noted("small_class_in_level", least=_SMALL_CLASS)
+    elif view.plan.data.time and view.cohort.follow_up.fewest < _SMALL_CLASS:
+        size = size.noted("few_events_in_level", least=_SMALL_CLASS)
     elif not view.binary and design.cases() < _SMALL_LEVEL:
         size = size.noted("small_level", least=_SMALL_LEVEL)
     counts = [size, Estimate("share_of_rows", value=design.observations() / view.account.analysed)]

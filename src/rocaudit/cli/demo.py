@@ -12,7 +12,7 @@ from rocaudit.cli.report import run_report
 
 def demo(
     profile: Annotated[
-        Literal["general", "clinical", "credit", "readers"], typer.Option(help="Which demo.")
+        Literal["general", "clinical", "credit", "readers", "survival"], typer.Option(help="Which demo.")
     ] = "general",
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="[default: reports/demo-PROFILE]")] = None,
     jobs: Jobs = None,

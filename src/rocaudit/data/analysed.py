@@ -9,6 +9,8 @@ from rocaudit.array_types import Bools, Floats
 from rocaudit.data.classes import one_class_only
 from rocaudit.data.factors import as_factor, grade_factor, text_factor
 from rocaudit.data.features import FeatureRows, read_features
+from rocaudit.data.follow_up import check_horizon, read_times
+from rocaudit.data.follow_up_names import follow_up_columns
 from rocaudit.data.groups import Groups
 from rocaudit.data.labels import EQUIVOCAL, Labels
 from rocaudit.data.periods import period_factor
@@ -73,6 +75,8 @@ def analysed_rows(eligible: Eligible, plan: Plan, earlier: Sequence[Exclusion], 
     if labels.unknown is not None:
         exclude("unknown", labels.unknown)
     exclude("no_label", labels.label.codes == NO_RESULT)
+    if data.time:
+        exclude("no_time", np.isnan(table.numbers[data.time].values))
     if design.weight is not None:
         exclude("zero_weight", design.weight == 0)
     labelled = remaining.copy()
@@ -88,6 +92,8 @@ def analysed_rows(eligible: Eligible, plan: Plan, earlier: Sequence[Exclusion], 
 
     groups = Groups(table, plan, remaining, design.count)
     everything = _all_rows(table, plan, labels, design, groups, _unless_all(labelled), _unless_all(remaining))
+    if data.time:
+        check_horizon(everything.take(remaining), data)
     account = RowAccount(
         table_rows=table.rows,
         read=design.observations(present) + sum(exclusion.total for exclusion in earlier),
@@ -99,6 +105,7 @@ def analysed_rows(eligible: Eligible, plan: Plan, earlier: Sequence[Exclusion], 
         ids_repeat_across_periods=eligible.check_ids(everything.factors.get(PERIOD), present),
         missing_codes=labels.missing_codes,
         repeated_id_columns=table.repeated_ids,
+        follow_up_columns=follow_up_columns(table.unused, data.label),
         reader_columns=() if plan.readers else table.reader_columns,
         pooled=groups.pooled,
     )
@@ -151,6 +158,8 @@ def _all_rows(
     if data.period:
         factors[PERIOD] = period_factor(table, data, data.period, labelled)
     numbers = {column: read_amounts(table, column, "amount", analysed) for column in amount_columns(plan)}
+    if data.time:
+        numbers[data.time] = read_times(table, data.time, data.horizon, labelled)
     if credit.pd:
         numbers[credit.pd] = read_amounts(table, credit.pd, "PD", analysed, most=1)
     if plan.readers:
@@ -258,7 +267,11 @@ def _check_enough(by_class: dict[str, int], exclusions: list[Exclusion], plan: P
     # No defaults at all is a result, but not if those that there were have been excluded for lack of a score.
     lost = any(item.by_class.get([*by_class][-1]) for item in exclusions if item.reason != "rule")
     has_no_defaults = plan.is_about_defaults and seen == [*by_class][:1] and not lost
-    if len(seen) == 1 and not has_no_defaults and not all(model.prediction for model in plan.models):
+    if (
+        len(seen) == 1
+        and not (has_no_defaults or plan.data.time)
+        and not all(model.prediction for model in plan.models)
+    ):
         among = " in the rows that are not excluded" if exclusions else ""
         raise one_class_only(f"The column {quoted([plan.data.label])}", seen[0], among)
 

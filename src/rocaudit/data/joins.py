@@ -141,6 +141,7 @@ def _join(table: Table, other: Table, join: Join, own: Mapping[str, str]) -> tup
         identifiers=added.identifiers | table.identifiers,
         numbers=added.numbers | table.numbers,
         repeated_ids=named(*table.repeated_ids, *other.repeated_ids),
+        unused=table.unused | other.unused,
     )
     return joined, Joined(other.source, frozenset(new), unmatched, other.rows, int(np.count_nonzero(~used)), nearly)
 

@@ -11,6 +11,7 @@ from rocaudit import limits
 from rocaudit.array_types import Bools, Ints
 from rocaudit.data import classes as rules
 from rocaudit.data.cells import MISSING, class_key, natural_order, number_in, tidy
+from rocaudit.data.follow_up import read_status
 from rocaudit.data.request import prediction_columns
 from rocaudit.data.sample import NO_RESULT, Factor
 from rocaudit.data.stray_rows import FEWEST_ROWS, is_out_of_place, is_summary_word
@@ -78,6 +79,9 @@ def read_labels(table: Table, plan: Plan, present: Bools | None) -> Labels:
     without_outcomes = Labels(Factor((), np.zeros(table.rows, np.int32)), {}, False, ())
     if not data.label:
         return without_outcomes
+    if data.time:
+        status, unknown_rows = read_status(table, data, present)
+        return Labels(status, {}, False, (), unknown_rows)
     planned = _planned_classes(plan)
     # A class that the plan names is a class even if it is called NA.
     missing = MISSING - set(map(class_key, planned.values())) - {class_key(data.positive or "?")}

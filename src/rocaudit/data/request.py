@@ -7,6 +7,7 @@ from statistics import median_low
 from typing import TYPE_CHECKING
 
 from rocaudit.data.cells import class_key, folded, number_in, tidy
+from rocaudit.data.follow_up_names import may_name_follow_up
 from rocaudit.data.reader_layout import names_a_case, names_a_reader
 from rocaudit.data.subjects import names_a_subject
 from rocaudit.errors import InputError, quoted, suggest
@@ -36,6 +37,8 @@ class Request:
     judged: tuple[tuple[str, str], ...] = ()
     # Whether to fetch the first rows of unused columns that may name a subject.
     seek_subjects: bool = False
+    # The same for those that may hold follow-up times.
+    seek_times: bool = False
     equivocal: tuple[str, ...] = ()
     sheet: str | None = None
     encoding: str | None = None
@@ -107,13 +110,18 @@ class Request:
         return positions
 
     def unused_subjects(self, header: Sequence[str]) -> dict[str, int]:
-        """The positions of the unused columns that may name a subject, and of any that may show a reader study."""
+        """The positions of unused columns that may name a subject, and of any that may show another kind of study."""
         has_readers = any(map(names_a_reader, header))
         return {
             tidy(cell): position
             for position, cell in enumerate(header)
-            if self.is_unused_subject(cell) or (has_readers and (names_a_reader(cell) or names_a_case(cell)))
+            if self.is_unused_subject(cell)
+            or self._is_unused_time(cell)
+            or (has_readers and (names_a_reader(cell) or names_a_case(cell)))
         }
+
+    def _is_unused_time(self, name: str) -> bool:
+        return self.seek_times and may_name_follow_up(name) and folded(name) not in map(folded, self.names)
 
     def is_unused_subject(self, name: str) -> bool:
         return self.seek_subjects and names_a_subject(name) and folded(name) not in map(folded, self.names)
@@ -130,11 +138,12 @@ def request_for(plan: "Plan") -> Request:
     return Request(
         categories=named(data.label, *prediction_columns(plan), *text_groups, *divisions, *steps, *credit.features),
         identifiers=named(data.id),
-        numbers=named(data.count, data.weight, *data.breaks, *amount_columns(plan), credit.pd, *limited),
+        numbers=named(data.time, data.count, data.weight, *data.breaks, *amount_columns(plan), credit.pd, *limited),
         scores=score_columns(plan),
         levels=score_levels(plan),
         judged=tuple((data.label, output) for output in outputs if data.label),
         seek_subjects=data.cluster is None and data.aggregate is None,
+        seek_times=data.time is None,
         equivocal=data.equivocal,
         sheet=data.sheet,
         encoding=data.encoding,

@@ -40,6 +40,8 @@ class Table:
     repeats: Floats | None
     # Unused columns in which the ids of subjects recur.
     repeated_ids: tuple[str, ...]
+    # The first rows of the unused columns that the request sought.
+    unused: dict[str, pl.Series]
     # The columns of readers and of cases, if the table looks like a reader study.
     reader_columns: tuple[str, ...] = ()
 
@@ -152,6 +154,7 @@ def _assemble(contents: Contents, request: Request, name: str) -> Table:
         {column: cells.finish(request.decimal, shared, usual) for column, cells in numbers.items()},
         contents.repeats,
         repeated_ids(unused, len(places) if contents.repeats is None else int(contents.repeats.sum())),
+        contents.subjects,
         reader_and_case(contents.subjects),
     )
 

@@ -11,7 +11,16 @@ from rocaudit.model.messages import Note
 
 # A histogram ("scores", "probabilities") has one more x than y: the edges of its bins.
 Kind = Literal[
-    "roc", "roc_band", "precision_recall", "scores", "calibration", "probabilities", "net_benefit", "treat_all", "cap"
+    "roc",
+    "roc_band",
+    "precision_recall",
+    "scores",
+    "calibration",
+    "probabilities",
+    "net_benefit",
+    "treat_all",
+    "cap",
+    "incidence",
 ]
 
 

@@ -7,7 +7,7 @@ from typing import Literal
 
 from rocaudit.errors import InputError
 
-Reason = Literal["rule", "no_match", "no_label", "unknown", "zero_weight", "equivocal", "no_result"]
+Reason = Literal["rule", "no_match", "no_label", "no_time", "unknown", "zero_weight", "equivocal", "no_result"]
 
 
 @dataclass(frozen=True)
@@ -98,6 +98,8 @@ class RowAccount:
     missing_codes: tuple[str, ...] = ()
     # Columns that the plan does not use, in which the ids of subjects recur. Looked for only without a cluster.
     repeated_id_columns: tuple[str, ...] = ()
+    # Columns that the plan does not use, which look like follow-up times.
+    follow_up_columns: tuple[str, ...] = ()
     # A column of readers and one of cases, where the table looks like a reader study and the plan is not one.
     reader_columns: tuple[str, ...] = ()
     # The samples in order, and the observations of each but the main one.

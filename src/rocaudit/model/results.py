@@ -81,7 +81,7 @@ class Results(BaseModel):
 
     @property
     def binary(self) -> bool:
-        return self.plan.data.positive is not None and self.has_outcomes
+        return self.plan.data.positive is not None and not self.plan.data.time and self.has_outcomes
 
     @property
     def has_outcomes(self) -> bool:

@@ -18,6 +18,7 @@ from rocaudit.plan.protocol import protocol_sha256
 from rocaudit.plan.schema import Analysis, Data, Plan
 from rocaudit.plan.steps import as_file
 from rocaudit.plan.syntax import parse
+from rocaudit.plan.time_to_event import check_time_to_event
 
 Document = dict[str, Any]
 PlanSource = Plan | Mapping[str, Any] | str | Path | None
@@ -89,6 +90,7 @@ def build_plan(source: PlanSource, flags: Flags) -> BuiltPlan:
         raise
     plan = validated(merged)
     completed = _completed_by_flags(written, merged, plan) if plan.criteria else ()
+    check_time_to_event(plan)
     check_endpoints(plan)
     for name, own in endpoint_plans(plan).items():
         with naming_endpoint(plan, name):

@@ -90,7 +90,11 @@ def _check_subset(criterion: Criterion, key: str, plan: Plan) -> None:
 def _check_goals(criterion: Criterion, key: str) -> None:
     """A goal of 80 for 80% could never be met or, with at_most, never be missed."""
     scale = catalogue.metric(criterion.metric).scale
-    if criterion.on == "p_value" or scale == "percent" or criterion.metric == "auc":
+    if (
+        criterion.on == "p_value"
+        or scale == "percent"
+        or criterion.metric in ("auc", "c_harrell", "c_uno", "c_wolbers")
+    ):
         lowest = 0
     elif scale == "points" or "auc" in criterion.metric or criterion.metric in ("gini", "kappa", "mcc", "ks"):
         lowest = -1

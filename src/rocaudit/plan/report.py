@@ -19,6 +19,7 @@ SECTIONS = (
         "endpoints",
         "samples",
         "discrimination",
+        "incidence",
         "classification",
         "multiclass",
         "comparison",
@@ -48,6 +49,8 @@ class Report(Table):
     class_names: dict[Name, Name] = Field(default_factory=dict)
     row_name: Noun = ()
     cluster_name: Noun = ()
+    # Of a time to event, in the plural.
+    time_unit: Name | None = None
     # Each band's name, and the AUC at which it starts.
     auc_bands: dict[Name, Annotated[float, Field(ge=0, le=1)]] | None = None
     main: OneOrMore[Name] | None = None

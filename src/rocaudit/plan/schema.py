@@ -38,6 +38,11 @@ class Data(Proposed):
     label: Name | Literal[""] = ""
     positive: Name | None = None
     classes: tuple[Name, ...] = ()
+    # With a time to event, `label` says how follow-up ended. plan/time_to_event.py has the rules.
+    time: Name | None = None
+    horizon: Annotated[float, Field(gt=0)] | None = None
+    censored: OneOrMore[Name] | None = None
+    competing: OneOrMore[Name] | None = None
     unknown: OneOrMore[Name] = ()
     id: Name | None = None
     cluster: Name | None = None

@@ -18,7 +18,8 @@ class Appendix:
 def appendix(results: Results) -> Appendix:
     names, designs = Names.of(results), results.plan.designs
     given = [e for e in results.estimates if e.value is not None or e.p_value is not None]
-    metrics = map(names.metric, dict.fromkeys(estimate.metric for estimate in given))
+    defined = catalogue.at_horizon if results.plan.data.time else names.metric
+    metrics = map(defined, dict.fromkeys(estimate.metric for estimate in given))
     methods = [catalogue.method(key) for key in dict.fromkeys(estimate.method for estimate in given) if key]
     cited = dict.fromkeys(key for method in methods for key in method.cites)
     return Appendix(

@@ -29,8 +29,10 @@ def guidelines(results: Results) -> list[Guideline]:
         "Collins GS et al. BMJ 2024;385:e078378. Items 9a, 12a–c, 15, 22, 27a and 27b concern only a model’s "
         "development, and are left out."
     )
+    # It is for diagnostic tests, and not for prognosis.
+    stard = Guideline("STARD 2015", "Bossuyt PM et al. BMJ 2015;351:h5527.", _stard(results.plan))
     return [
-        Guideline("STARD 2015", "Bossuyt PM et al. BMJ 2015;351:h5527.", _stard(results.plan)),
+        *([] if results.plan.data.time else [stard]),
         Guideline("TRIPOD+AI", tripod, _tripod(results.plan, any(c.kind == "calibration" for c in results.curves))),
     ]
 
@@ -98,7 +100,7 @@ def _tripod(plan: Plan, calibrated: bool) -> list[Item]:
         Item("13, 14", "Class imbalance and fairness methods"),
         Item("16, 20c", "Development against evaluation data", _stated(plan, "independence"), "How they differ"),
         Item("17–19", "Ethics, open science, public involvement"),
-        Item("20a, 21", "Flow, participants and events", ("rows",), "Follow-up time"),
+        Item("20a, 21", "Flow, participants and events", ("rows",), "" if plan.data.time else "Follow-up time"),
         Item("20b", "Characteristics of participants", _by_group(plan), "Any not in the data"),
         Item("23a", "Performance, with intervals", performance, "" if calibrated else "Calibration"),
         Item("25, 27c", "Interpretation and next steps"),

@@ -8,7 +8,7 @@ from typing import Any
 from rocaudit.model import catalogue, keys
 from rocaudit.model.estimate import Estimate
 from rocaudit.model.results import Results
-from rocaudit.report import changes, checklist, fitting, layout, numbers
+from rocaudit.report import changes, checklist, fitting, layout, numbers, time_to_event
 from rocaudit.report.appendix import appendix
 from rocaudit.report.endpoints import endpoint_table
 from rocaudit.report.outline import Outline
@@ -63,6 +63,7 @@ def section_context(results: Results) -> dict[str, Any]:
         "results": results.model_dump(exclude={"estimates", "curves", "criteria", "findings", "plan", "assets"}),
         "plan": plan.model_dump(),
         "rows": asdict(results.rows) | {"excluded": results.rows.excluded},
+        **time_to_event.variables(results),
         "binary": results.binary,
         "reader_metrics": plan.readers.metrics if plan.readers else (),
         "logo": results.assets.logo,

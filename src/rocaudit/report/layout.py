@@ -7,6 +7,7 @@ from rocaudit.errors import InputError, quoted, suggest
 from rocaudit.model.results import Results
 from rocaudit.plan import Plan
 from rocaudit.plan.report import SECTIONS
+from rocaudit.report import time_to_event
 from rocaudit.report.outline import Section
 from rocaudit.report.wording.names import name_given_to
 
@@ -22,6 +23,7 @@ _TITLES = {
     "endpoints": "Results across the endpoints",
     "samples": "Development, test and later samples",
     "discrimination": "Discrimination",
+    "incidence": "Cumulative incidence by risk group",
     "classification": "Classification",
     "multiclass": "Classes",
     "comparison": "Comparison of models",
@@ -77,7 +79,11 @@ def arrange(results: Results) -> dict[str, Section]:
     present = [name for name in _available(results) if name not in report.omit]
     main = [name for name in (_usual_main(results) if report.main is None else report.main) if name in present]
     annexes = [name for name in present if name not in main]
-    titles = _TITLES | {endpoint_anchor(results, endpoint.name): endpoint.name for endpoint in results.endpoints}
+    titles = (
+        _TITLES
+        | (time_to_event.TITLES if results.plan.data.time else {})
+        | {endpoint_anchor(results, endpoint.name): endpoint.name for endpoint in results.endpoints}
+    )
     if results.endpoints:
         # What is said of one outcome is in that outcome's annex.
         of_whole = ("scope", "endpoints", "previous", *_CLOSING, *_END_MATTER)
@@ -131,7 +137,7 @@ def check_report(results: Results) -> None:
 def is_risk_model(plan: Plan, name: str) -> bool:
     """Whether its probabilities are read as risks. A clinical test with a fixed threshold is read as a call."""
     model = plan.model(name)
-    return bool(model.probability) and not (plan.profile == "clinical" and model.threshold)
+    return bool(model.probability) and not (plan.profile == "clinical" and model.threshold and not plan.data.time)
 
 
 def _carried(results: Results) -> dict[str, str]:
@@ -159,7 +165,11 @@ def _available(results: Results) -> list[str]:
 
 def _usual_main(results: Results) -> list[str]:
     plan = results.plan
-    leading = list(_LEADING["readers" if plan.readers else "fraud" if plan.fraud else plan.profile])
+    leading = list(
+        time_to_event.LEADING
+        if plan.data.time
+        else _LEADING["readers" if plan.readers else "fraud" if plan.fraud else plan.profile]
+    )
     if not any(is_risk_model(plan, model.name) for model in plan.models):
         leading = [name for name in leading if name not in ("calibration", "decision_curve")]
     if not results.index.select("approval_rate"):

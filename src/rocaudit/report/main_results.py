@@ -4,6 +4,7 @@ from rocaudit.model.estimate import Estimate
 from rocaudit.model.keys import At, at
 from rocaudit.model.results import Results
 from rocaudit.plan import Model
+from rocaudit.report import time_to_event
 from rocaudit.report.layout import is_risk_model
 
 
@@ -13,7 +14,9 @@ def main_results(results: Results, model: Model) -> dict[str, Estimate]:
     wanted: dict[str, At] = {}
     if results.has_no_defaults or not results.has_outcomes:
         return _without_ranking(results, model)
-    if plan.data.positive is None:
+    if plan.data.time:
+        wanted = time_to_event.leading_measures(results, model, _decided_at(results))
+    elif plan.data.positive is None:
         wanted = dict.fromkeys((*plan.leading_metrics, "auc_hand_till"), ())
     else:
         rule = index.select("alert_rate" if plan.fraud else "tp", model=model.name, subset=())[0]
@@ -50,7 +53,10 @@ def _without_ranking(results: Results, model: Model) -> dict[str, Estimate]:
 
 def _decided_at(results: Results) -> At:
     """Where page one gives net benefit: at the first model's threshold if it is listed, or else near the prevalence."""
-    plan, prevalence = results.plan, results.index.get("prevalence").value or 0
+    plan, prevalence = (
+        results.plan,
+        results.index.get("observed_risk" if results.plan.data.time else "prevalence").value or 0,
+    )
     listed = plan.analysis.decision_thresholds
     own = [threshold for threshold in plan.models[0].threshold[:1] if threshold in listed]
     return at(threshold=min(own or listed or [0.0], key=lambda threshold: abs(threshold - prevalence)))

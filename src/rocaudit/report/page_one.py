@@ -29,7 +29,16 @@ _CHARTS = {
 }
 _USE_CHARACTERS, _OPINION_CHARACTERS = 260, 520
 # These only put a table into words, so they are the first to give way.
-_IN_TABLES = ("ranking", "calls", "class_performance", "alerts", "calibrated", "calibration_unclear")
+_IN_TABLES = (
+    "ranking",
+    "ranking_at_horizon",
+    "calls",
+    "calls_at_horizon",
+    "class_performance",
+    "alerts",
+    "calibrated",
+    "calibration_unclear",
+)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from rocaudit.model.judgement import Judgement, Verdict
 from rocaudit.model.messages import Finding
 from rocaudit.model.results import Results
 from rocaudit.plan import Model, Plan
-from rocaudit.report import numbers, readers
+from rocaudit.report import numbers, readers, time_to_event
 from rocaudit.report.endpoints import endpoint_table, warnings_in_brief
 from rocaudit.report.main_results import main_results
 from rocaudit.report.wording.criteria import CriterionText, criterion_text, verdict_text
@@ -147,6 +147,8 @@ def _data(results: Results, names: Names) -> str:
         return f"{text}, read for {counted(len(results.endpoints), 'endpoint')}."
     if not results.has_outcomes:
         return f"{text}, without outcomes."
+    if results.plan.data.time:
+        return f"{text}: {time_to_event.outcome_text(results)}."
     if not results.binary:
         return f"{text}, in {len(results.classes)} classes."
     positive = results.classes[1]

@@ -10,6 +10,7 @@ from rocaudit.data.preview import Preview
 from rocaudit.errors import quoted
 from rocaudit.plan.base import UNDECIDED
 from rocaudit.starter.files import propose_joins
+from rocaudit.starter.follow_up import propose_follow_up
 from rocaudit.starter.readers import propose_reader_roles
 from rocaudit.starter.roles import SMALL_LEVEL, propose_roles
 
@@ -20,10 +21,14 @@ def starter_plan(files: Sequence[tuple[str, Preview]], profile: str, encoding: s
     environment = Environment(loader=loader, undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True)
     environment.filters.update(toml=_toml, quoted=quoted)
     environment.globals.update(undecided=UNDECIDED, small_level=SMALL_LEVEL)
-    template = environment.get_template("plan.toml.j2")
     (file, main), *others = files
     preview, joins = propose_joins(main, others)
-    roles = propose_roles(preview, profile)
+    follow_up = None if profile == "credit" else propose_follow_up(preview)
+    outcome = (follow_up.status, follow_up.time.candidates) if follow_up else (None, [])
+    roles = propose_roles(preview, profile, *outcome)
+    template = environment.get_template(
+        "survival_plan.toml.j2" if follow_up else "plan.toml.j2", globals={"follow_up": follow_up}
+    )
     environment.globals.update(readers=None if profile == "credit" else propose_reader_roles(preview))
     return template.render(
         file=file, sheet=preview.source.sheet, encoding=encoding, profile=profile, joins=joins, roles=roles

@@ -1,5 +1,6 @@
 """What each column of a file is. A role that could change a number is filled only where it is clear."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rocaudit import limits
@@ -45,14 +46,17 @@ class Roles:
     has_small_levels: bool
 
 
-def propose_roles(preview: Preview, profile: str) -> Roles:
-    free = list(preview.columns)
+def propose_roles(
+    preview: Preview, profile: str, status: Choice | None = None, times: Sequence[ColumnPreview] = ()
+) -> Roles:
+    """With a time to event, `status` and `times` are the columns of the outcome."""
+    free = [column for column in preview.columns if column not in times]
     sample = propose_sample(free)
     # A column that is only named like a sample may yet be the label, as `test` can be.
     free = [column for column in free if not (sample and sample.is_clear and column is sample.column)]
-    choices = {"label": label_among(free)}
+    choices = {"label": status or label_among(free)}
     label, unknown = choices["label"].column, []
-    endpoints = propose_endpoints(preview, free)
+    endpoints = [] if status else propose_endpoints(preview, free)
     # Beside a plain label with a model of its own, `diabetes` and `diabetes_risk` only describe the subject.
     taken = {name for endpoint in endpoints for name in (endpoint.label.name, *endpoint.models.columns)}
     rest = [column for column in free if column.name not in taken and column is not label]
@@ -61,7 +65,7 @@ def propose_roles(preview: Preview, profile: str) -> Roles:
     free = [column for column in free if column.name not in taken and (endpoints or column is not label)]
     if endpoints:
         unknown = list(dict.fromkeys(code for endpoint in endpoints for code in endpoint.unknown))
-    elif label:
+    elif label and not status:
         unknown = unknown_codes(preview, label)
         preview = preview.without(label.name, unknown)
         label = preview.column(label.name)
@@ -90,7 +94,7 @@ def propose_roles(preview: Preview, profile: str) -> Roles:
 
     ages = [column for column in called("age") if column.numeric and column.distinct > MOST_GROUP_LEVELS][:1]
     outputs = [column for column in free if column not in (*ids, *ages)]
-    models = ProposedModels() if endpoints else propose_models(preview, label, outputs)
+    models = ProposedModels() if endpoints else propose_models(preview, None if status else label, outputs)
     free = [column for column in free if column.name not in models.columns and column not in ages]
     groups = [c for c in free if c.repeats and 1 < c.distinct <= MOST_GROUP_LEVELS and not _may_be_a_result(c)]
     groups = [column for column in groups if label or endpoints or column not in choices["label"].candidates]

@@ -18,7 +18,7 @@ from rocaudit.stats.roc.auc import Auc, newcombe_variance
 from rocaudit.stats.roc.ranking import Ranking
 
 # An AUC's variance rests mostly on its smaller class, and there on the few cases that are ranked badly.
-_ROWS_PER_DF = 4
+ROWS_PER_DF = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +50,7 @@ class Level:
         """`among` marks the rows that a share is taken over. Without it the estimate is an AUC."""
         effective = design.effective_units(among)
         if among is None and design.cluster is None:
-            effective /= _ROWS_PER_DF
+            effective /= ROWS_PER_DF
         elif design.simple:
             effective = math.inf
         clusters = None

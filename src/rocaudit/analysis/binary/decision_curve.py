@@ -18,7 +18,7 @@ _STEPS = 50
 # With clusters each interval costs a pass over the rows, so the band's width is interpolated between fewer.
 _CLUSTERED_STRIDE = 10
 # More bands than this hide each other, and more models than this are each compared with the first alone.
-_FEW_MODELS = 3
+FEW_MODELS = 3
 _DECIMALS = 7
 
 
@@ -36,28 +36,34 @@ def analyse(study: Study, store: Store) -> None:
             store.add((estimate.noted(reason) for estimate in withheld), at=at(threshold=threshold))
         return
 
-    # Ten significant digits keep a step such as 0.3 from falling just above a score of 0.3.
-    steps = [float(f"{step:.10g}") for step in np.linspace(0, listed[-1], _STEPS + 1)[:-1]]
+    steps = steps_to(listed[-1])
     thresholds = sorted({*steps, *listed})
     banded = thresholds if study.design.cluster is None else sorted({*steps[::_CLUSTERED_STRIDE], *listed})
     for position, model in enumerate(models):
         curve = DecisionCurve(study.positive, _probability(study, model), thresholds, study.design)
-        with_band = position == 0 or len(models) <= _FEW_MODELS
+        with_band = position == 0 or len(models) <= FEW_MODELS
         benefits = {t: curve.net_benefit(t, study.level) for t in (banded if with_band else listed)}
         for threshold in listed:
             if position == 0:
                 store.add(curve.treat_all(threshold, study.level), at=at(threshold=threshold))
             gains = [curve.gain(threshold, study.level), curve.over_default(threshold, study.level)]
             store.add([benefits[threshold], *gains], model=model.name, at=at(threshold=threshold))
-        store.curves.append(_outline(model.name, curve, benefits if with_band else {}))
+        values = [curve.value(threshold) for threshold in thresholds]
+        store.curves.append(outline(model.name, thresholds, values, benefits if with_band else {}))
     grid, prevalence = np.array(thresholds), study.design.mean(study.positive)
     store.curves.append(
         Curve("treat_all", x=tuple(thresholds), y=coordinates((prevalence - grid) / (1 - grid), _DECIMALS))
     )
 
     for first, second in combinations(models, 2):
-        if first is models[0] or len(models) <= _FEW_MODELS:
+        if first is models[0] or len(models) <= FEW_MODELS:
             _add_differences(study, store, first, second, listed)
+
+
+def steps_to(highest: float) -> list[float]:
+    """The thresholds at which a curve is drawn."""
+    # Ten significant digits keep a step such as 0.3 from falling just above a score of 0.3.
+    return [float(f"{step:.10g}") for step in np.linspace(0, highest, _STEPS + 1)[:-1]]
 
 
 def _models(study: Study) -> list[Model]:
@@ -78,9 +84,9 @@ def _add_differences(study: Study, store: Store, first: Model, second: Model, th
         store.add(noting_left_out(found, study, view), at=at(threshold=threshold), versus_at=at(threshold=threshold))
 
 
-def _outline(name: str, curve: DecisionCurve, benefits: dict[float, Estimate]) -> Curve:
-    values = np.array([curve.value(threshold) for threshold in curve.thresholds])
+def outline(name: str, thresholds: list[float], values: list[float], benefits: dict[float, Estimate]) -> Curve:
+    """The band's width is interpolated between the intervals of `benefits`."""
     margins = {t: np.subtract(e.interval, e.value or 0) for t, e in benefits.items() if e.interval}
-    band = [values + np.interp(curve.thresholds, list(margins), side) for side in zip(*margins.values(), strict=True)]
+    band = [np.interp(thresholds, list(margins), side) + values for side in zip(*margins.values(), strict=True)]
     lower, upper = (coordinates(end, _DECIMALS) for end in band or ((), ()))
-    return Curve("net_benefit", name, (), tuple(curve.thresholds), coordinates(values, _DECIMALS), lower, upper)
+    return Curve("net_benefit", name, (), tuple(thresholds), coordinates(values, _DECIMALS), lower, upper)

@@ -35,15 +35,21 @@ def analyse(study: Study, store: Store) -> None:
     warn_of_reversed_scores(store, primaries)
 
 
-def _curves(study: Study, name: str, ranking: Ranking) -> list[Curve]:
+def roc_curves(name: str, ranking: Ranking, level: float) -> list[Curve]:
+    """The ROC curve and its band."""
     points = ranking.outline()
     tp, fp = ranking.tp[points], ranking.fp[points]
-    fpr, lower, upper = map(coordinates, roc_band(ranking, study.level))
-    curves = [
+    fpr, lower, upper = map(coordinates, roc_band(ranking, level))
+    return [
         Curve("roc", name, x=coordinates(fp / ranking.n), y=coordinates(tp / ranking.m)),
         Curve("roc_band", name, x=fpr, lower=lower, upper=upper),
     ]
+
+
+def _curves(study: Study, name: str, ranking: Ranking) -> list[Curve]:
+    curves = roc_curves(name, ranking, study.level)
     if not study.why_no_prevalence:
-        precision = coordinates(tp[1:] / (tp + fp)[1:])
+        points = ranking.outline()[1:]
+        precision = coordinates(ranking.tp[points] / (ranking.tp[points] + ranking.fp[points]))
         curves.append(Curve("precision_recall", name, x=curves[0].y, y=(precision[0], *precision)))
     return curves

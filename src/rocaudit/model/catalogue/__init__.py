@@ -2,7 +2,7 @@
 
 import tomllib
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib.resources import files
 from typing import Any, Literal
@@ -104,6 +104,11 @@ def names(kind: Literal["metrics", "methods"]) -> list[str]:
 @cache
 def metric(key: str) -> Metric:
     return Metric(**_entries("metrics")[key])
+
+
+def at_horizon(key: str) -> Metric:
+    """The metric as a time to event defines it."""
+    return replace(metric(key), definition=_entries("at_horizon").get(key, metric(key).definition))
 
 
 def method(key: str) -> Method:

@@ -29,10 +29,9 @@ def curves(results: Results, size: Size = "wide") -> Figure:
         if curve.lower:
             charts.model_band(axes, look, curve.x, curve.lower, curve.upper)
         charts.model_line(axes, look, curve.x, curve.y, marker="none")
-        means, rates = (
-            [e.value for e in results.index.select(metric, model=curve.model) if e.value is not None]
-            for metric in ("group_probability", "group_rate")
-        )
+        groups = [e for e in results.index.select("group_rate", model=curve.model) if e.value is not None]
+        means = [results.index.get("group_probability", curve.model, at=e.at).value or 0 for e in groups]
+        rates = [e.value or 0 for e in groups]
         charts.model_points(axes, look, means, rates, markersize=3.5)
         extent = max(extent, *curve.x, *curve.y, *rates)
     ticks = MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(0, extent)

@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
+from rocaudit.model import keys
 from rocaudit.model.curve import Curve, Kind
 from rocaudit.model.keys import of_class
 from rocaudit.model.results import Results
@@ -43,7 +44,7 @@ def roc(results: Results, size: Size = "half") -> Figure:
 
 def _operating_points(results: Results, model: str) -> list[tuple[float, float]]:
     index = results.index
-    planned = [cell.at for cell in index.select("tp", model=model, subset=(), exploratory=False)]
+    planned = [keys.at(threshold=threshold) for threshold in results.plan.model(model).threshold]
     rates = [
         [index.get(metric, model, at=at).value or 0 for metric in ("specificity", "sensitivity")] for at in planned
     ]

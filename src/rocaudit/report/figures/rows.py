@@ -8,7 +8,7 @@ from matplotlib.patches import Rectangle
 
 from rocaudit.model.provenance import Exclusion
 from rocaudit.model.results import Results
-from rocaudit.report import numbers
+from rocaudit.report import numbers, time_to_event
 from rocaudit.report.drawing import text
 from rocaudit.report.drawing.canvas import LINE_HEIGHT, TEXT_WIDTH, add_axes, new_figure
 from rocaudit.report.wording.names import Names
@@ -32,6 +32,8 @@ def flow(results: Results) -> Figure:
     # In a reader study, a bare count would pass for one of cases.
     amount = names.counted if results.plan.readers else numbers.count
     classes = [f"{names.of_class(label)}: {amount(n)}" for label, n in reversed(account.analysed_by_class.items())]
+    if results.plan.data.time:
+        classes = time_to_event.states_at_horizon(results)
     subjects = names.counted_clusters if results.plan.report.cluster_name else lambda n: f"{numbers.count(n)} subjects"
     stages = [
         ["Planned", subjects(planned) if planned else "Not provided"],

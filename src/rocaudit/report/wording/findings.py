@@ -4,10 +4,17 @@ from dataclasses import replace
 
 from rocaudit.model.messages import Finding
 from rocaudit.model.results import Results
-from rocaudit.report.wording import credit_findings, data_findings, fairness_findings, model_findings, reader_findings
+from rocaudit.report.wording import (
+    credit_findings,
+    data_findings,
+    fairness_findings,
+    model_findings,
+    reader_findings,
+    survival_findings,
+)
 from rocaudit.report.wording.context import Context
 
-_MODULES = (data_findings, model_findings, credit_findings, fairness_findings, reader_findings)
+_MODULES = (survival_findings, data_findings, model_findings, credit_findings, fairness_findings, reader_findings)
 
 
 def worded(results: Results) -> Results:

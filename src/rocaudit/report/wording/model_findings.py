@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from rocaudit.model.estimate import Estimate
+from rocaudit.plan import Plan
 from rocaudit.report import numbers
 from rocaudit.report.numbers import shown, with_interval
 from rocaudit.report.wording.context import Context
@@ -20,12 +21,12 @@ def ranking(context: Context, auc: Estimate) -> str:
     negative, positive = map(context.names.member, context.classes)
     return (
         f"Given {positive} and {negative}, {auc.model} ranks them rightly {numbers.percent(auc.value)} of the time."
-        f"{_band(context, auc)}"
+        f"{band_text(context.plan, auc)}"
     )
 
 
-def _band(context: Context, auc: Estimate) -> str:
-    own = context.plan.report.auc_bands
+def band_text(plan: Plan, auc: Estimate) -> str:
+    own = plan.report.auc_bands
     bands = sorted((CONVENTIONAL_BANDS if own is None else own).items(), key=lambda band: band[1])
     if not bands or auc.value is None:
         return ""

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 # Labels that say nothing of what the class is.
 _CODES = re.compile(r"[-+]?[\d.]+|true|false|yes|no|y|n|t|f|pos(itive)?|neg(ative)?", re.IGNORECASE)
+_STATUSES = ("Censored", "The event", "Competing event")
 _NAMED_POINTS = {"youden": "Youden’s point", "cost": "least cost"}
 
 
@@ -45,10 +46,12 @@ class Names:
         usual_cluster = "site" if plan.data.cluster_kind == "site" else "cluster"
         if plan.readers:
             usual_row, usual_cluster = "read", "case"
+        statuses = zip(results.classes if plan.data.time else (), _STATUSES, strict=False)
         return cls(
             plan.row_names[0] or (usual_row,),
             plan.report.cluster_name or (usual_cluster,),
-            {label: name for label in results.classes if (name := name_given_to(label, plan.report.class_names))},
+            dict(statuses)
+            | {label: name for label in results.classes if (name := name_given_to(label, plan.report.class_names))},
             results.classes if results.binary else (),
             plan.data.reference == "comparator",
         )

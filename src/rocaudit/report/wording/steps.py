@@ -9,6 +9,7 @@ from rocaudit.text import listed
 
 _REASONS = {
     "no_label": "no label",
+    "no_time": "no follow-up time",
     "unknown": "no reference result",
     "zero_weight": "a weight of zero",
     "equivocal": "an equivocal result",

@@ -45,17 +45,7 @@ class DecisionCurve:
         return self._mean("net_benefit_gain", -self._worth(threshold), ~self._treated(threshold), level)
 
     def over_default(self, threshold: float, level: float) -> Estimate:
-        """Against the better of treating everyone and no one, which is the smaller of the two gains.
-
-        Each limit is the smaller of theirs. The lower one clears a goal only if both gains do, so it needs no
-        adjustment for there being two, and the data never have to say which default is the better.
-        """
-        gains = self.net_benefit(threshold, level), self.gain(threshold, level)
-        smaller = min(gains, key=lambda gain: gain.value or 0).with_(metric="net_benefit_over_default")
-        if gains[0].interval is None or gains[1].interval is None:
-            return smaller.with_(lower=None, upper=None, notes=gains[0].notes or gains[1].notes)
-        lower, upper = np.minimum(gains[0].interval, gains[1].interval)
-        return smaller.with_(lower=lower, upper=upper)
+        return over_default(self.net_benefit(threshold, level), self.gain(threshold, level))
 
     def _treated(self, threshold: float) -> Bools:
         return np.asarray(self._reached > self.thresholds.index(threshold))
@@ -69,6 +59,19 @@ class DecisionCurve:
         low, high = (0, 1) if worth[0] < worth[1] else (1, 0)
         limits, unit_masses = (float(worth[low]), float(worth[high])), (self._unit_masses[low], self._unit_masses[high])
         return bounded_mean(metric, mean, (values - mean)[self._cell], limits, self._design, level, unit_masses)
+
+
+def over_default(*gains: Estimate) -> Estimate:
+    """Against the better of treating everyone and no one, which is the smaller of the two gains.
+
+    Each limit is the smaller of theirs. The lower one clears a goal only if both gains do, so it needs no
+    adjustment for there being two, and the data never have to say which default is the better.
+    """
+    smaller = min(gains, key=lambda gain: gain.value or 0).with_(metric="net_benefit_over_default")
+    if gains[0].interval is None or gains[1].interval is None:
+        return smaller.with_(lower=None, upper=None, notes=gains[0].notes or gains[1].notes)
+    lower, upper = np.minimum(gains[0].interval, gains[1].interval)
+    return smaller.with_(lower=lower, upper=upper)
 
 
 def net_benefit_difference(

@@ -1,6 +1,6 @@
 """What the tests and intervals of calibration show, taken together."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Literal
 
 import numpy as np
@@ -26,13 +26,17 @@ def looks_fitted(ratio: Estimate, probability: Floats) -> bool:
     return len(np.unique(probability[:: len(probability) // 1000 + 1])) > _FEW_VALUES
 
 
-def assess(models: Sequence[Mapping[str, Estimate]], level: float) -> list[Assessment]:
+def assess(
+    models: Sequence[Mapping[str, Estimate]],
+    level: float,
+    p_values_of: Callable[[Mapping[str, Estimate]], list[float]] | None = None,
+) -> list[Assessment]:
     """One assessment for each model, from its estimates by metric.
 
     A model is miscalibrated if one of its tests rejects after Bonferroni's adjustment for all tests of all models.
     To pass no test is no evidence of calibration: that needs the intervals of O/E and of the slope to lie close to 1.
     """
-    p_values = [_p_values(model) for model in models]
+    p_values = list(map(p_values_of or _p_values, models))
     tests = sum(map(len, p_values))
     found: list[Assessment] = []
     for model, own in zip(models, p_values, strict=True):
