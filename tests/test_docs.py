@@ -99,7 +99,7 @@ def test_every_key_of_the_plan_is_documented():
     assert {key for key in keys if not re.search(rf"[`.\[]{key}[`\]]|\b{key} =", manual)} == set()
 
 
-@pytest.mark.parametrize("profile", ["general", "clinical", "credit"])
+@pytest.mark.parametrize("profile", ["general", "clinical", "credit", "readers", "survival"])
 def test_the_samples_are_what_the_product_makes(cli, profile):
     sample = ROOT / "reports" / f"sample-{profile}"
     data = tomllib.loads((sample / "plan.toml").read_text(encoding="utf-8"))["data"]["file"]
