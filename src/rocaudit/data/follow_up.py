@@ -10,7 +10,7 @@ from rocaudit.data.sample import NO_RESULT, Factor, Sample
 from rocaudit.data.table import Table
 from rocaudit.data.units import read_amounts
 from rocaudit.errors import InputError, quoted
-from rocaudit.plan.schema import Data
+from rocaudit.plan.data import Data
 from rocaudit.plan.time_to_event import status_codes
 from rocaudit.stats.survival.follow_up import CENSORED, EVENT
 

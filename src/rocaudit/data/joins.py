@@ -18,7 +18,7 @@ from rocaudit.data.table import Table, read_table
 from rocaudit.data.texts import is_missing
 from rocaudit.errors import InputError, quoted, suggest
 from rocaudit.model.provenance import JoinCount, Source
-from rocaudit.plan.schema import Data
+from rocaudit.plan.data import Data
 from rocaudit.plan.steps import Join
 
 # Between the parts of a key of several columns.

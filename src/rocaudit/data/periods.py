@@ -13,7 +13,7 @@ from rocaudit.data.sample import EMPTY, Factor
 from rocaudit.data.table import Table
 from rocaudit.data.texts import Coded, coded
 from rocaudit.errors import InputError, quoted
-from rocaudit.plan.schema import Data
+from rocaudit.plan.data import Data
 
 _TIME_OF_DAY = r"(?i)(,?\s+|T|:)\d{1,2}:\d\d(:\d\d([.,]\d+)?)?\s*([ap]m)?\s*(Z|UTC|GMT)?([+-]\d\d(:?\d\d)?)?$"
 _UNITS: tuple[Unit, ...] = get_args(Unit)

@@ -12,8 +12,9 @@ from rocaudit.data.sample import ROW, Dataset, Factor, Sample
 from rocaudit.data.table import Table
 from rocaudit.data.texts import is_missing
 from rocaudit.errors import InputError, quoted, suggest
+from rocaudit.plan.models import Model
 from rocaudit.plan.readers import Readers
-from rocaudit.plan.schema import Model, Plan
+from rocaudit.plan.schema import Plan
 from rocaudit.stats.readers.performance import FEWEST
 
 # Modalities times readers times cases, whether read or not. The analysis holds several arrays of this size.

@@ -11,7 +11,7 @@ from rocaudit.data.cells import class_key, folded, natural_order
 from rocaudit.data.table import Table
 from rocaudit.data.texts import is_missing
 from rocaudit.errors import InputError, quoted, suggest
-from rocaudit.plan.schema import Data
+from rocaudit.plan.data import Data
 
 # The usual names, from the rows that a model was fitted to, to those furthest from them.
 _STAGES = (

@@ -10,7 +10,7 @@ from rocaudit.data.sample import Factor
 from rocaudit.data.table import Table
 from rocaudit.data.texts import is_missing
 from rocaudit.errors import InputError, quoted
-from rocaudit.plan.schema import Data
+from rocaudit.plan.data import Data
 
 REPEATED_ID_ADVICE = "Remove the repeats, or name the column as the cluster if a subject has several rows."
 

@@ -11,7 +11,7 @@ from rocaudit.model.estimate import Estimate
 from rocaudit.model.results import Assets, Results
 from rocaudit.overview.inventory import Entry, inventory, is_overdue
 from rocaudit.plan import Plan
-from rocaudit.plan.schema import Data
+from rocaudit.plan.data import Data
 from rocaudit.plan.style import Style
 from rocaudit.record.earlier import Checked
 from rocaudit.record.manifest import sha256

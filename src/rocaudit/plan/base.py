@@ -1,5 +1,7 @@
 """What every table of the plan shares."""
 
+from collections import Counter
+from collections.abc import Iterable
 from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
@@ -54,3 +56,7 @@ class Proposed(Table):
             if isinstance(value, str) and value == UNDECIDED and key != "name":
                 raise ValueError(f'{key} is still "{UNDECIDED}". Settle it as the comment beside it in the plan says')
         return given
+
+
+def repeated(names: Iterable[str]) -> list[str]:
+    return [name for name, uses in Counter(names).items() if uses > 1]

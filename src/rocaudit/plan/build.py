@@ -13,9 +13,10 @@ from rocaudit.errors import InputError, quoted, suggest
 from rocaudit.plan.base import as_text
 from rocaudit.plan.credit import Credit
 from rocaudit.plan.criteria import check_criteria
+from rocaudit.plan.data import Data
 from rocaudit.plan.endpoints import check_endpoints, endpoint_plans, naming_endpoint
 from rocaudit.plan.protocol import protocol_sha256
-from rocaudit.plan.schema import Analysis, Data, Plan
+from rocaudit.plan.schema import Analysis, Plan
 from rocaudit.plan.steps import as_file
 from rocaudit.plan.syntax import parse
 from rocaudit.plan.time_to_event import check_time_to_event

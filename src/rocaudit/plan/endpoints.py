@@ -6,7 +6,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 from rocaudit.errors import InputError, quoted, suggest
-from rocaudit.plan.schema import Endpoint, Plan
+from rocaudit.plan.models import Endpoint
+from rocaudit.plan.schema import Plan
 
 
 def check_endpoints(plan: Plan) -> None:

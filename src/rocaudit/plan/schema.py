@@ -1,201 +1,21 @@
 """The validation plan: what to analyse and what must hold, fixed before the data are seen."""
 
-from collections import Counter
-from collections.abc import Iterable
-from itertools import pairwise
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, field_serializer, model_validator
+from pydantic import Field, model_validator
 
 from rocaudit import limits
 from rocaudit.errors import quoted
-from rocaudit.plan.base import Name, OneOrMore, Proposed, Share, Table, as_sequence, as_text
+from rocaudit.plan.base import Name, OneOrMore, Share, Table, repeated
 from rocaudit.plan.credit import Credit, Fraud
+from rocaudit.plan.data import Data
 from rocaudit.plan.fairness import Fairness, check_group_columns
+from rocaudit.plan.models import Endpoint, Model, Models
 from rocaudit.plan.readers import Readers, check_reader_plan
 from rocaudit.plan.report import Report
-from rocaudit.plan.steps import Aggregate, Exclude, Join
 from rocaudit.plan.style import Style
 
 Profile = Literal["general", "clinical", "credit"]
-Direction = Literal["higher", "lower"]
-
-
-class Data(Proposed):
-    file: str | None = None
-    sheet: Name | None = None
-    encoding: Name | None = None
-    decimal: Literal[".", ","] | None = None
-
-    join: Annotated[OneOrMore[Join], Field(max_length=limits.JOINS)] = ()
-    exclude: Annotated[OneOrMore[Exclude], Field(max_length=limits.EXCLUSIONS)] = ()
-    aggregate: Aggregate | None = None
-    sample: Name | None = None
-    main_sample: Name | None = None
-    sample_order: OneOrMore[Name] = ()
-
-    # Empty where each endpoint has its own, or where only stability is measured.
-    label: Name | Literal[""] = ""
-    positive: Name | None = None
-    classes: tuple[Name, ...] = ()
-    # With a time to event, `label` says how follow-up ended. plan/time_to_event.py has the rules.
-    time: Name | None = None
-    horizon: Annotated[float, Field(gt=0)] | None = None
-    censored: OneOrMore[Name] | None = None
-    competing: OneOrMore[Name] | None = None
-    unknown: OneOrMore[Name] = ()
-    id: Name | None = None
-    cluster: Name | None = None
-    cluster_kind: Literal["subject", "site"] | None = None
-    count: Name | None = None
-    weight: Name | None = None
-    groups: Annotated[OneOrMore[Name], Field(max_length=limits.GROUP_COLUMNS)] = ()
-    breaks: dict[Name, OneOrMore[float]] = Field(default_factory=dict)
-    pool_below: Annotated[int, Field(ge=2)] | None = None
-    period: Name | None = None
-    period_unit: Literal["month", "quarter", "year"] | None = None
-    date_format: Name | None = None
-
-    missing: Literal["exclude", "worst_case"] | None = None
-    equivocal: OneOrMore[Name] = ()
-    sampling: Literal["cohort", "case_control"] = "cohort"
-    reference: Literal["standard", "comparator"] = "standard"
-    round_scores: Annotated[int, Field(ge=-12, le=12)] | None = None
-
-    @model_validator(mode="before")
-    @classmethod
-    def _aggregated_rows_are_no_clusters(cls, given: object) -> object:
-        if isinstance(given, dict) and isinstance(aggregate := given.get("aggregate"), dict):
-            is_same = "by" in aggregate and given.get("cluster") == aggregate["by"]
-            return given | {"cluster": None, "cluster_kind": None} if is_same else given
-        return given
-
-    @model_validator(mode="after")
-    def _steps_fit(self) -> Self:
-        if reasons := _repeated(rule.reason for rule in self.exclude):
-            raise ValueError(f"two exclusions have the reason {quoted(reasons)}. Give each its own")
-        if self.aggregate and self.count:
-            raise ValueError("aggregate needs a row for each observation, and cannot be used with count. Remove one")
-        if self.sample and not self.main_sample:
-            raise ValueError("sample needs main_sample, the level whose rows give the results. Add it")
-        if (self.main_sample or self.sample_order) and not self.sample:
-            raise ValueError("main_sample and sample_order need a column named by sample. Add it")
-        if self.sample in (*self.groups, self.cluster or "", self.period or "", self.label):
-            raise ValueError(
-                f"sample names {self.sample!r}, which is also a group, the cluster, the period or the label"
-            )
-        return self
-
-    @model_validator(mode="after")
-    def _consistent(self) -> Self:
-        if self.count and self.weight:
-            raise ValueError(
-                "count and weight cannot be used together. Use count for repeated rows, or weight for sampling weights"
-            )
-        if self.cluster_kind and not self.cluster:
-            raise ValueError("cluster_kind needs a column named by cluster. Add cluster, or remove cluster_kind")
-        if len(set(self.groups)) < len(self.groups):
-            raise ValueError("groups names a column twice. Name each once")
-        for column, breaks in self.breaks.items():
-            if not breaks or any(low >= high for low, high in pairwise(breaks)):
-                raise ValueError(f"the breaks of {column!r} must rise, such as [50, 65]")
-        return self
-
-
-class Model(Proposed):
-    """One model: a score column, a column of hard labels, or a score column per class."""
-
-    name: Name
-    version: Name | None = None
-    score: Name | None = None
-    prediction: Name | None = None
-    class_scores: dict[Name, Name] = Field(default_factory=dict)
-    direction: Direction = "higher"
-    threshold: Annotated[OneOrMore[float], Field(max_length=limits.THRESHOLDS_PER_MODEL)] = ()
-    probability: bool | None = None
-    # A column of called classes, where the score is the probability of the class called there.
-    confidence_in: Name | None = None
-    # A score in words, lowest first. A level's score is its place here, from 1, and `threshold` holds such places.
-    levels: Annotated[tuple[Name, ...], Field(max_length=limits.GROUP_LEVELS)] = ()
-
-    @model_validator(mode="before")
-    @classmethod
-    def _thresholds_name_levels(cls, given: object) -> object:
-        if isinstance(given, dict) and isinstance(given.get("levels"), list | tuple) and given["levels"]:
-            levels = [str(as_text(level)).strip() for level in given["levels"]]
-            places = [_place_among(levels, threshold) for threshold in as_sequence(given.get("threshold", ()))]
-            return given | {"threshold": places}
-        return given
-
-    @field_serializer("threshold")
-    def _thresholds_as_written(self, thresholds: tuple[float, ...]) -> tuple[float | str, ...]:
-        return tuple(map(self.as_written, thresholds))
-
-    def as_written(self, threshold: float) -> float | str:
-        """A threshold as the author names it: by its level, if the score is in words."""
-        return self.levels[int(threshold) - 1] if self.levels else threshold
-
-    @model_validator(mode="before")
-    @classmethod
-    def _named_after_column(cls, given: object) -> object:
-        if isinstance(given, dict) and "name" not in given:
-            return {"name": given.get("score") or given.get("prediction") or "model", **given}
-        return given
-
-    @model_validator(mode="after")
-    def _one_output(self) -> Self:
-        if [bool(self.score), bool(self.prediction), bool(self.class_scores)].count(True) != 1:
-            raise ValueError("give exactly one of score, prediction and class_scores")
-        if self.threshold and not self.score:
-            raise ValueError("a threshold needs a score. Remove it, or name a score column")
-        if self.confidence_in and (not self.score or self.direction == "lower"):
-            raise ValueError('confidence_in needs a score, with direction = "higher"')
-        if self.levels and (not self.score or self.probability or self.confidence_in):
-            raise ValueError("levels needs a score that is neither a probability nor a confidence")
-        if len(self.levels) == 1 or _repeated(level.casefold() for level in self.levels):
-            raise ValueError("levels must list two or more levels, each once")
-        if self.prediction and self.direction == "lower":
-            raise ValueError("hard labels have no direction. Remove it")
-        if len(set(self.threshold)) < len(self.threshold):
-            raise ValueError("a threshold is given twice. Give each once")
-        if self.probability and self.direction == "lower":
-            raise ValueError('a probability of the positive class needs direction = "higher"')
-        return self
-
-
-def _place_among(levels: list[str], threshold: object) -> int:
-    """A number may stand for a place only if no level starts with a digit, since 3 could then mean either."""
-    text = str(as_text(threshold)).strip().casefold()
-    names = [level.casefold() for level in levels]
-    places = [] if any(name[:1].isdigit() for name in names) else [str(place + 1) for place in range(len(names))]
-    for spellings in (names, places):
-        for spelling in (text, text.removesuffix(".0")):
-            if spelling in spellings:
-                return spellings.index(spelling) + 1
-    raise ValueError(f"the threshold {quoted([threshold])} is not a level. Choose from {quoted(levels, 20)}")
-
-
-def _repeated(names: Iterable[str]) -> list[str]:
-    return [name for name, uses in Counter(names).items() if uses > 1]
-
-
-Models = Annotated[tuple[Model, ...], Field(max_length=limits.MODELS)]
-
-
-class Endpoint(Proposed):
-    """One of several outcomes in a table. A key that it leaves out is taken from [data]."""
-
-    name: Name
-    label: Name
-    positive: Name | None = None
-    classes: tuple[Name, ...] | None = None
-    unknown: OneOrMore[Name] | None = None
-    models: Annotated[Models, Field(min_length=1)]
-
-    @model_validator(mode="before")
-    @classmethod
-    def _named_after_label(cls, given: object) -> object:
-        return {"name": given["label"], **given} if isinstance(given, dict) and "label" in given else given
 
 
 class Costs(Table):
@@ -281,8 +101,8 @@ class Plan(Table):
 
     @model_validator(mode="after")
     def _distinct_models(self) -> Self:
-        if repeated := _repeated(model.name for model in self.models):
-            raise ValueError(f"two models are named {quoted(repeated)}. Give each its own name")
+        if names := repeated(model.name for model in self.models):
+            raise ValueError(f"two models are named {quoted(names)}. Give each its own name")
         return self
 
     @model_validator(mode="after")

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from rocaudit.errors import InputError, quoted
-from rocaudit.plan.schema import Data, Plan
+from rocaudit.plan.data import Data
+from rocaudit.plan.schema import Plan
 
 _OWN_KEYS = ("horizon", "censored", "competing")
 # Keys are allowed by name, so that one which is added for another kind of study is refused here and not ignored.

@@ -7,7 +7,7 @@ import numpy as np
 
 from rocaudit.array_types import Bools, Floats, Ints
 from rocaudit.data.sample import Sample
-from rocaudit.plan.schema import Data
+from rocaudit.plan.data import Data
 from rocaudit.stats.roc.ranking import Ranking
 from rocaudit.stats.sorting import sort_descending
 from rocaudit.stats.survival import weighted
