@@ -138,7 +138,7 @@ at_sites <- function(name, theta, v, independent, unit, prior) {
   list(beta = one_more(name, theta, moderated * factor, h * factor), logit = logit(theta, moderated))
 }
 show("site_cr2", at_sites("sites", 0.9, v, independent, 1 / 200, 600 / 200)$beta)
-limits <- at_sites("sites_auc", 0.95, v / 4, independent / 4, 0.5 / 200, 150 / 200)
+limits <- at_sites("sites_auc", 0.95, v / 4, independent / 4, 0.5 / 200, 100 / 200)
 show("logit_site_cr2", range(limits), limits$beta)
 
 ## Calibration

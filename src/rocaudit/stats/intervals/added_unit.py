@@ -26,9 +26,9 @@ ADDED_TO_MEAN = 0.85
 ADDED_TO_AUC = 0.5
 
 # A few small sites say little of how sites differ, and one case can change what they say. So their variance is averaged
-# with a usual one, which has this many degrees of freedom per unit that is added: 6 for a mean of 100 rows, 1.5 for an
+# with a usual one, which has this many degrees of freedom per unit that is added: 6 for a mean of 100 rows, 1 for an
 # AUC. With fewer, a better result lowers a bound too far; with more, too many models pass. See docs/simulations.md.
-PRIOR_DF_OF_MEAN, PRIOR_DF_OF_AUC = 600, 300
+PRIOR_DF_OF_MEAN, PRIOR_DF_OF_AUC = 600, 200
 _USUAL_DESIGN_EFFECT = 2
 # Where sites differ, the poor ones are the rare ones and may be lacking, so this part of the excess error is added.
 _ADDED_OF_EXCESS = 0.75
