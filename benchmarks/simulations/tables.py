@@ -9,7 +9,6 @@ from designs import CLUSTERED, COPIES, WEIGHTED, Independent, Sites
 from scipy import special
 from tally import LEVEL, RUNS, Intervals, command, generator, limits
 
-from rocaudit.model import catalogue
 from rocaudit.stats.classification.confusion import Confusion
 from rocaudit.stats.design import Design
 from rocaudit.stats.intervals.proportions import wilson_overreaches
@@ -35,7 +34,9 @@ POWER_STEP, POWER_FACTOR = 0.15, 3
 
 
 def main(runs=RUNS):
-    tables = {kind: Intervals(f"Measures of the 2×2 table, {kind}", runs) for kind in catalogue.DESIGNS}
+    tables = {
+        kind: Intervals(f"Measures of the 2×2 table, {kind}", runs) for design in DESIGNS for kind in design.kinds
+    }
     for design, rates in product(DESIGNS, RATES + MORE_RATES):
         if rates in MORE_RATES and not isinstance(design, Independent):
             continue
