@@ -109,7 +109,7 @@ def main() -> None:
         for rows, path in data.items():
             scored_table(rows).write_csv(path)
         print_heading("Work", "rocaudit", "Peer", "Peer's time", "Faster by", "Goal")
-        whole_process(data[2000], 2000, {"html": 2, "html,pdf": 1})
+        whole_process(data[2000], 2000, {"html": 2, "html,pdf": 2})
         whole_process(data[MILLION], MILLION, {"html": 2})
         delong(data[MILLION])
         for rows, peer_resamples, goal in ((1000, 900, 30), (100_000, 200, 100), (MILLION, 40, 100)):
