@@ -10,7 +10,7 @@ trap 'rm -rf "$work"' EXIT
 .venv/bin/python -m venv "$work/env"
 cd "$work"
 env/bin/python -m pip install --quiet --disable-pip-version-check -c "$checkout/requirements.txt" dist/*.whl
-for profile in general clinical credit readers; do
+for profile in general clinical credit readers survival; do
     env/bin/rocaudit demo --profile "$profile" --out "$profile"
     env/bin/rocaudit verify "$profile"
 done
