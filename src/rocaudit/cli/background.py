@@ -64,7 +64,7 @@ def _serve(connection: Connection, parents_end: Connection, chosen: set[str]) ->
         # If this fails, the process ends, and the first one finds the cause for itself.
         check_can_make(chosen)
         connection.send(None)
-        _load_libraries(chosen)
+        _get_ready(chosen, until=connection.poll)
         results = connection.recv()
         try:
             connection.send(list(documents(results, chosen, Progress())))
@@ -79,10 +79,11 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _load_libraries(chosen: set[str]) -> None:
-    from rocaudit.report import html  # noqa: F401
+def _get_ready(chosen: set[str], until: Callable[[], bool]) -> None:
     from rocaudit.report.drawing import canvas, charts
+    from rocaudit.report.html import compile_ahead
 
     canvas.picture(lambda: charts.chart("x", "y", [charts.model_entry(0, "model")])[0])
     if "pdf" in chosen:
         import pikepdf  # noqa: F401
+    compile_ahead(until)

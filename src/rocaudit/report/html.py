@@ -1,7 +1,7 @@
 """The report as one self-contained HTML file."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from importlib.resources import files
 from typing import Any
 
@@ -35,6 +35,35 @@ class _Compiled(BytecodeCache):
 
 
 _COMPILED = _Compiled()
+# Nearly every report uses these. Compiling them takes as long as drawing its figures.
+_USUAL_TEMPLATES = (
+    *("report", "macros", "summary", "summary_macros", "previous_macros", "contents", "scope", "rows", "methods"),
+    *("provenance", "discrimination", "discrimination_details", "classification", "classification_macros"),
+    *("classification_details", "comparison", "comparison_details", "calibration", "calibration_details"),
+    *("decision_curve", "decision_curve_details", "operating_points"),
+)
+
+
+class _AnyFilter(dict[str, Any]):
+    """Filters that depend on the results need only exist when a template is compiled."""
+
+    def get(self, name: str, default: Any = None) -> Any:
+        return super().get(name, _needs_results)
+
+
+def _needs_results(*arguments: Any) -> None:
+    # Jinja tries filters on constants as it compiles, and leaves those that fail until it renders.
+    raise LookupError
+
+
+def compile_ahead(until: Callable[[], bool]) -> None:
+    """Use the wait for the results to compile templates."""
+    sandbox = environment({}, {})
+    sandbox.filters = _AnyFilter(sandbox.filters)
+    for name in _USUAL_TEMPLATES:
+        if until():
+            return
+        sandbox.get_template(f"{name}.html.j2")
 
 
 def render_html(results: Results, template: str = "report.html.j2") -> str:

@@ -34,7 +34,7 @@ def _typeset(html: str) -> bytes:
             faces = weasyprint.CSS(string=FONT_FACES, font_config=fonts, url_fetcher=fetch)
             document = weasyprint.HTML(string=html, url_fetcher=fetch).render(fonts, stylesheets=[faces], **options)
             document.fonts = _WholeFonts()
-            content: bytes = document.write_pdf(finisher=_declare_accessible, **options)
+            content: bytes = document.write_pdf(finisher=_declare_accessible, uncompressed_pdf=True, **options)
     except weasyprint.urls.FatalURLFetchingError as error:
         raise InputError(
             f"A template refers to something outside the report, and nothing is fetched: {error}.",
@@ -62,10 +62,17 @@ def _declare_accessible(document: Any, pdf: Any) -> None:
 
 
 def _for_fast_web_view(content: bytes) -> bytes:
+    """It is compressed here too, in a fraction of the time that WeasyPrint would take."""
     import pikepdf
 
     with pikepdf.open(io.BytesIO(content)) as pdf:
-        pdf.save(linearised := io.BytesIO(), linearize=True, deterministic_id=True, fix_metadata_version=False)
+        pdf.save(
+            linearised := io.BytesIO(),
+            linearize=True,
+            deterministic_id=True,
+            fix_metadata_version=False,
+            object_stream_mode=pikepdf.ObjectStreamMode.generate,
+        )
     return linearised.getvalue()
 
 
