@@ -22,7 +22,7 @@ def page_with(caption: str) -> Image.Image:
 
 
 if __name__ == "__main__":
-    pages = [page_with(caption) for caption in ("Page 1 of", "ROC curves. Shading", "Subgroups of Device at")]
+    pages = [page_with(caption) for caption in ("Page 1 of", "ROC curves. Shading", "in subgroups. Bars")]
     width, height = pages[0].size
     sheet = Image.new("RGB", (len(pages) * (width + GAP) + GAP, height + 2 * GAP), "#d8dce0")
     for position, page in enumerate(pages):
