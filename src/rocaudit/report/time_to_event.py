@@ -18,7 +18,7 @@ def leading_measures(results: Results, model: Model, decided_at: At) -> dict[str
     concordance = "c_wolbers" if results.plan.data.competing else "c_uno"
     wanted: dict[str, At] = dict.fromkeys(("auc", concordance, "observed_over_expected", "calibration_slope"), ())
     if model.threshold:
-        wanted |= dict.fromkeys(("sensitivity", "specificity"), at(threshold=model.threshold[0]))
+        wanted |= dict.fromkeys(("sensitivity", "specificity"), at(threshold=model.as_written(model.threshold[0])))
     return wanted | {"net_benefit": decided_at}
 
 

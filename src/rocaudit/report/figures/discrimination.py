@@ -43,8 +43,8 @@ def roc(results: Results, size: Size = "half") -> Figure:
 
 
 def _operating_points(results: Results, model: str) -> list[tuple[float, float]]:
-    index = results.index
-    planned = [keys.at(threshold=threshold) for threshold in results.plan.model(model).threshold]
+    index, declared = results.index, results.plan.model(model)
+    planned = [keys.at(threshold=declared.as_written(threshold)) for threshold in declared.threshold]
     rates = [
         [index.get(metric, model, at=at).value or 0 for metric in ("specificity", "sensitivity")] for at in planned
     ]
