@@ -12,10 +12,6 @@ from rocaudit.stats.design import Design
 
 FEWEST_ROWS = 3
 WITHHELD = note("withheld")
-# What is left of a sum's squared length when other sums determine it is rounding error, far below this.
-_DETERMINED = 1e-6
-# Sums are audited in batches, so that most of the work is one product of matrices for each.
-_BATCH = 128
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +48,7 @@ def withheld_sums(breakdowns: Sequence[Breakdown], amounts: Floats, positive: Bo
         ]
     )
     if hidden.any():
-        hidden = _across_tables(hidden, np.concatenate(sizes), _shared_rows(breakdowns, positive))
+        hidden = _across_tables(hidden, np.concatenate(sizes), breakdowns, positive)
     # A share needs its whole, and the positives' sum alone would narrow down a withheld whole.
     hidden[:, 1] |= hidden[:, 0]
     return np.split(hidden[:, :2], np.cumsum([breakdown.cells for breakdown in breakdowns])[:-1])
@@ -121,47 +117,20 @@ def _within_table(sizes: Floats) -> Bools:
     return hidden
 
 
-def _shared_rows(breakdowns: Sequence[Breakdown], positive: Bools) -> Floats:
-    """For every two cells, how many rows they share: of either class, positive, and negative."""
-    blocks = [
-        [
-            _by_class(a.codes * b.cells + b.codes, a.cells * b.cells, positive, None).reshape(a.cells, b.cells, 3)
-            for b in breakdowns
-        ]
-        for a in breakdowns
-    ]
-    return np.concatenate([np.concatenate(row, axis=1) for row in blocks])
+def _across_tables(hidden: Bools, sizes: Floats, breakdowns: Sequence[Breakdown], positive: Bools) -> Bools:
+    """Withhold every sum that would complete a way of working out a sensitive one."""
+    # Most reports withhold nothing, and need not wait for SciPy's sparse matrices to load.
+    from rocaudit.stats.credit.sum_audit import SumAudit
 
-
-def _across_tables(hidden: Bools, sizes: Floats, shared: Floats) -> Bools:
-    """Withhold every sum that would complete a way of working out a sensitive one.
-
-    A sum is a vector with a 1 for each of its rows, and can be worked out if it lies in the span of the released ones.
-    Gram-Schmidt on their inner products tracks how far each sum still is from that span.
-    """
-    hidden, sensitive = hidden.copy(), _is_small(sizes).ravel()
-    remaining = np.einsum("iik->ik", shared).flatten()
-    # Two sums of one row each are sensitive together too, so their inner products are tracked as well.
-    cells, classes = np.nonzero(sizes[:, 1:] == 1)
-    singles = 3 * cells + classes + 1
-    products_of_singles = shared[cells[:, None], cells, classes + 1] * (classes[:, None] == classes)
-    basis, rank = np.empty((2 * len(sizes), sizes.size)), 0
+    hidden = hidden.copy()
+    # Two sums of one row each are sensitive together too.
+    single = (sizes == 1) & [False, True, True]
+    audit = SumAudit([(b.codes, b.cells) for b in breakdowns], positive, _is_small(sizes), single)
     order = np.argsort(-sizes.ravel(), kind="stable")
-    order = order[(order % 3 != 2) & ~hidden.ravel()[order]]
-    for batch in np.split(order, range(_BATCH, len(order), _BATCH)):
-        before, projections = rank, basis[:rank, batch].T @ basis[:rank]
-        for index, projection in zip(batch, projections, strict=True):
+    order = order[(order % 3 != 2) & ~hidden.ravel()[order] & (sizes.ravel()[order] > 0)]
+    for batch in audit.in_batches(order):
+        for place, index in enumerate(batch.sums):
             cell, column = divmod(int(index), 3)
-            if hidden[cell, 0] or remaining[index] < _DETERMINED:
-                continue
-            products = shared[cell] if column == 0 else shared[cell][:, [1]] * [1, 1, 0]
-            left = products.ravel() - projection - basis[before:rank, index] @ basis[before:rank]
-            direction = left / np.sqrt(remaining[index])
-            after = remaining - direction**2
-            products_after = products_of_singles - np.outer(direction[singles], direction[singles])
-            pairs = after[singles, None] + after[singles] + 2 * products_after
-            if (after[sensitive] < _DETERMINED).any() or (pairs < _DETERMINED).any():
-                hidden[cell, column] = True
-            else:
-                basis[rank], rank, remaining, products_of_singles = direction, rank + 1, after, products_after
+            if not hidden[cell, 0]:
+                hidden[cell, column] = not batch.release(place)
     return hidden
