@@ -164,3 +164,23 @@ def test_twenty_models_fit_one_page_in_every_format_and_text_stays_text(report, 
     assert json.loads((out / "manifest.json").read_bytes())["files"] == {n: digest(f) for n, f in files.items()}
     assert any(name.endswith(".png") for name in files)
     assert not any(str(tmp_path).encode() in file.read_bytes() for file in out.rglob("*.*"))
+
+
+@pytest.mark.parametrize("names_previous", [False, True])
+def test_monitoring_without_outcomes_does_not_hide_a_failed_validation(report, overview, names_previous):
+    failed = report("failed", -90, goal=0.99, model="m", title="Cards")
+    monitoring = report(
+        "monitoring",
+        -30,
+        goal=None,
+        model="m",
+        title="Cards",
+        columns={"q": ["2026Q1", "2026Q2"] * 150},
+        data={"period": "q"},
+        report={"previous": str(failed)} if names_previous else {},
+    )
+    assert [model["verdict"] for model in overview([failed, monitoring])["models"]] == ["not_met", "none"]
+
+    (latest,) = overview([failed, monitoring, report("next", seed=1, model="m", title="Cards")], force=True)["models"]
+    assert latest["verdict"] == "met"
+    assert latest["trend"]["change"] == pytest.approx(auc(simulated(seed=1)) - auc(simulated()))

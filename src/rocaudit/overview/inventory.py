@@ -60,7 +60,8 @@ def inventory(reports: Sequence[Checked], today: date) -> tuple[list[Entry], dic
     successors = _successors(reports)
     latest = (report for report in reports if report.sha256 not in successors)
     earlier: dict[str, Checked] = {}
-    for report in sorted(reports, key=lambda report: (report.results.date, report.sha256)):
+    # The trend is against the last report with outcomes, since one without them has no AUC.
+    for report in sorted(reports, key=lambda r: (r.results.has_outcomes, r.results.date, r.sha256)):
         if report.sha256 in successors:
             earlier[successors[report.sha256].sha256] = report
     entries = [_entry(report, earlier.get(report.sha256), today) for report in latest]
@@ -82,7 +83,7 @@ def _successors(reports: Sequence[Checked]) -> dict[str, Checked]:
     for report in sorted(reports, key=lambda report: (report.results.date, report.sha256)):
         results = report.results
         named = by_hash.get(results.previous.sha256) if results.previous else None
-        if named and _first_model(named.results) == _first_model(results):
+        if named and _can_replace(results, named.results):
             successors[named.sha256] = report
         if results.plan.title != Plan.model_fields["title"].default:
             series[results.plan.title, _first_model(results)].append(report)
@@ -92,9 +93,15 @@ def _successors(reports: Sequence[Checked]) -> dict[str, Checked]:
         alike.sort(key=lambda report: when[report.sha256])
         for report in (report for report in alike if report.sha256 not in successors):
             later = (other for other in alike if when[other.sha256] > when[report.sha256])
+            later = (other for other in later if _can_replace(other.results, report.results))
             if following := next((other for other in later if not _leads_to(other, report, successors)), None):
                 successors[report.sha256] = following
     return successors
+
+
+def _can_replace(later: Results, earlier: Results) -> bool:
+    """Monitoring without outcomes says nothing of performance, so it must not hide a validation's verdict."""
+    return _first_model(later) == _first_model(earlier) and (later.has_outcomes or not earlier.has_outcomes)
 
 
 def _leads_to(report: Checked, other: Checked, successors: dict[str, Checked]) -> bool:
