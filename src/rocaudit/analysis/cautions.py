@@ -59,9 +59,9 @@ def _warn_of_clusters(study: Study, store: Store) -> None:
         store.warn("few_clusters")
 
 
-def warn_of_scores(study: Study, store: Store, model: Model) -> None:
-    # The labelled rows hold NaN for an absent score, where the analysed ones may hold a stand-in.
-    scores = (study.labelled or study.sample).scores[model.score or ""]
+def _warn_of_thresholds(study: Study, store: Store, model: Model) -> None:
+    # Rows without an outcome count too, since applicants whom the cut-off declined have none.
+    scores = (study.scored_rows or study.labelled or study.sample).scores[model.score or ""]
     lowest, highest = float(np.fmin.reduce(scores)), float(np.fmax.reduce(scores))
     # At the scores' own precision, as when rows are called.
     with np.errstate(over="ignore"):
@@ -71,6 +71,13 @@ def warn_of_scores(study: Study, store: Store, model: Model) -> None:
         store.warn(
             "threshold_outside_scores", model=model.name, ends=ends, thresholds=list(map(model.as_written, outside))
         )
+
+
+def warn_of_scores(study: Study, store: Store, model: Model) -> None:
+    _warn_of_thresholds(study, store, model)
+    # The labelled rows hold NaN for an absent score, where the analysed ones may hold a stand-in.
+    scores = (study.labelled or study.sample).scores[model.score or ""]
+    lowest, highest = float(np.fmin.reduce(scores)), float(np.fmax.reduce(scores))
     for code in filter(is_nines, (lowest, highest)):
         if _lies_apart(code, scores):
             store.warn("score_looks_like_code", model=model.name, value=f"{code:.7g}")

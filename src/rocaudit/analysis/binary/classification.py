@@ -26,7 +26,8 @@ def analyse(study: Study, store: Store) -> None:
 
     # A rating system is judged by its PDs, and has a cut-off only if the plan gives it one.
     is_credit = study.plan.profile == "credit"
-    if not (rules[0].exploratory and is_credit):
+    # If nobody whom it declined has an outcome, its sensitivity is 0 by construction and says nothing.
+    if not is_credit or (not rules[0].exploratory and rules[0].calls(study.sample).any()):
         store.conclude("calls", *(store.get(metric, rules[0].model.name, at=rules[0].at) for metric in _MEASURES[:2]))
     if is_credit:
         return
