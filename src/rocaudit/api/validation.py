@@ -1,15 +1,14 @@
 """`validate`: the whole analysis from Python."""
 
 import html
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 from typing import Unpack
 
 from rocaudit.analysis.run import analyse
-from rocaudit.errors import InputError
+from rocaudit.api.forks import check_polars_runs
 from rocaudit.model.judgement import Verdict
 from rocaudit.model.messages import Finding
 from rocaudit.model.results import Results
@@ -117,19 +116,9 @@ def validate(
     plan, as the command line's flags are; docs/python.md lists them.
     """
     built = build_plan(plan, flags)
-    if _first_process() != os.getpid():
-        raise InputError(
-            "validate would hang in a process that was forked after an earlier call: polars loses its threads there.",
-            'Make the pool with multiprocessing.get_context("spawn"), or use threads.',
-        )
+    check_polars_runs()
     with progress_bar() as progress:
         return Validation(results_of(data, built, progress, jobs))
-
-
-@cache
-def _first_process() -> int:
-    """The process that first called `validate`. A forked one inherits the answer."""
-    return os.getpid()
 
 
 def results_of(data: object, built: BuiltPlan, progress: Progress, jobs: int | None) -> Results:
