@@ -187,6 +187,9 @@ def with_groups(words):
         ("cp949", ["서울", "부산", "대구"]),
         ("cp949", ["남", "여"]),
         ("cp1251", ["Москва", "Казань", "Самара"]),
+        ("cp1251", ["М", "Ж"]),
+        ("cp1251", ["м", "ж"]),
+        ("cp1251", ["2б", "3"]),
     ],
 )
 def test_other_scripts_are_not_read_as_chinese(tmp_path, encoding, words):
@@ -197,7 +200,14 @@ def test_other_scripts_are_not_read_as_chinese(tmp_path, encoding, words):
 
 @pytest.mark.parametrize(
     ("encoding", "words"),
-    [("gbk", ["男", "女"]), ("gbk", ["腺癌", "鳞癌"]), ("gbk", ["深圳", "杭州"]), ("cp1252", ["°C", "µg"])],
+    [
+        ("gbk", ["男", "女"]),
+        ("gbk", ["腺癌", "鳞癌"]),
+        ("gbk", ["深圳", "杭州"]),
+        ("cp1252", ["°C", "µg"]),
+        ("cp1252", ["Leeds à côté", "Paris"]),
+        ("cp1252", ["€", "£"]),
+    ],
 )
 def test_chinese_and_western_text_are_read_unasked(tmp_path, encoding, words):
     path = saved(tmp_path, with_groups(words).encode(encoding))

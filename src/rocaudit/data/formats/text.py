@@ -18,6 +18,8 @@ from rocaudit.errors import InputError, quoted
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "gb18030"]
 # Their bytes are often valid in one of the above too. A few words are too little to go by, so the user is asked.
 _LOOKALIKES = {"cp932": "Japanese", "cp949": "Korean", "cp1251": "Cyrillic", "koi8_r": "Cyrillic"}
+# A cell whose only letter is an accented one, as the Cyrillic 'Ж' and '2Б' are in Windows-1252.
+_LONE_LETTER = re.compile(r'(?:^|[\t\r\n,;|"]) *\d*[À-ÖØ-öø-ÿ]\d* *(?:[\t\r\n,;|"]|$)')
 # In decomposed form: no doubled initial consonant, and one of the six common final ones or none.
 _USUAL_SYLLABLE = re.compile(
     "(?![\u1101\u1104\u1108\u110a\u110d])[\u1100-\u1112].[\u11a8\u11ab\u11af\u11b7\u11b8\u11bc]?"
@@ -46,13 +48,19 @@ def _detected(sample: bytes) -> str:
             "The file is not text in UTF-8, UTF-16, Windows-1252 or GBK, nor in another format that is read.",
             "Save it as CSV, or name its encoding with --encoding.",
         )
+    if match.encoding == "cp1252" and _LONE_LETTER.search(str(match)):
+        raise _uncertain(match.encoding, "cp1251")
     for rival in () if match.encoding.startswith("utf") else detect(cp_isolation=list(_LOOKALIKES)):
         if rival.chaos <= match.chaos and _is_doubtful(match, rival):
-            raise InputError(
-                f"The file's encoding is not certain: it may be {_LOOKALIKES[rival.encoding]} text.",
-                f"Name it with --encoding, such as {rival.encoding} or {match.encoding}, or save the file as UTF-8.",
-            )
+            raise _uncertain(match.encoding, rival.encoding)
     return match.encoding
+
+
+def _uncertain(encoding: str, rival: str) -> InputError:
+    return InputError(
+        f"The file's encoding is not certain: it may be {_LOOKALIKES[rival]} text.",
+        f"Name it with --encoding, such as {rival} or {encoding}, or save the file as UTF-8.",
+    )
 
 
 def _is_doubtful(match: CharsetMatch, rival: CharsetMatch) -> bool:
