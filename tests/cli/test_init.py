@@ -118,6 +118,17 @@ def test_a_file_with_no_header_is_refused(tmp_path, cli, content):
     assert (refused.status, "has no header" in refused.err) == (2, True)
 
 
+def test_a_credit_plan_offers_features_and_monitoring_without_a_label(propose, report, tmp_path):
+    columns = {"month": ["2026-01"] * 6 + ["2026-02"] * 6, "pd": RISK + SAFETY, "income": range(100, 112)}
+    text = propose(columns, "--profile", "credit")
+    assert "before outcomes exist, remove that line" in text
+    lines = [line for line in text.replace("# features", "features").splitlines() if not line.startswith("label")]
+    (tmp_path / "plan.toml").write_text("\n".join(lines).replace('direction = "<choose>"', 'direction = "higher"'))
+    assert report().status == 0
+    estimates = json.loads((tmp_path / "out" / "results.json").read_bytes())["estimates"]
+    assert any(e["metric"] == "feature_psi" and "income" in str(e["subset"]) for e in estimates)
+
+
 def test_numbers_may_be_names(propose):
     assert "[data]" in propose({"label": LABELS, "0": SAFETY, "1": RISK})
     assert "[data]" in propose({"0": LABELS, "1": RISK})
