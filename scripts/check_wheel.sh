@@ -1,5 +1,6 @@
 #!/bin/sh
 # Build the wheel, install it in a new environment outside the checkout, and run every demo there.
+# Then read a workbook, pandas frames and statistical files there, without pyarrow.
 # Each demo's PDF is checked as PDF/A-2a and PDF/UA-1 if veraPDF is on the PATH.
 set -eu
 checkout=$(pwd)
@@ -15,6 +16,10 @@ for profile in general clinical credit readers survival; do
     env/bin/rocaudit verify "$profile"
 done
 env/bin/rocaudit qualify --out qualification
+
+# pyarrow comes only with the extras for DuckDB and Spark, so everything else must be read without it.
+env/bin/python -m pip install --quiet --disable-pip-version-check -c "$checkout/requirements-dev.txt" pandas "$(ls dist/*.whl)[stat-files]"
+env/bin/python "$checkout/scripts/read_without_pyarrow.py"
 
 if command -v verapdf >/dev/null 2>&1; then
     for standard in 2a ua1; do

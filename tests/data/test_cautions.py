@@ -82,6 +82,19 @@ def test_repeated_ids_are_found_in_every_kind_of_source(tmp_path):
         assert read(source).account.repeated_id_columns == ("case_no",), source
 
 
+@pytest.mark.parametrize("visits", [1, 2])
+def test_repeated_ids_are_found_in_a_long_table_that_is_sorted_by_visit(tmp_path, monkeypatch, visits):
+    monkeypatch.setattr("rocaudit.data.formats.delimited.BLOCK_CHARACTERS", 1 << 16)
+    rows = np.arange(60_000)
+    frame = pl.DataFrame({"y": rows % 2, "s": rows % 7, "patient_id": rows % (60_000 // visits)})
+    frame.write_csv(tmp_path / "t.csv")
+    frame.write_parquet(tmp_path / "t.parquet")
+    frame.write_ndjson(tmp_path / "t.jsonl")
+    frame.to_pandas().to_stata(tmp_path / "t.dta")
+    for source in [*tmp_path.iterdir(), frame, frame.to_pandas().astype(str), frame.lazy(), duckdb.from_arrow(frame)]:
+        assert read(source).account.repeated_id_columns == (() if visits == 1 else ("patient_id",)), source
+
+
 def test_repeated_ids_are_found_in_a_long_shuffled_table():
     ids = np.random.default_rng(1).permutation(1_000_000) // 2
     assert read({"y": ids % 2, "s": ids, "subject": ids}).account.repeated_id_columns == ("subject",)

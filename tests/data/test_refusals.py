@@ -197,3 +197,34 @@ def test_a_workbooks_failed_formula_is_treated_as_in_a_csv(tmp_path, error):
         assert read(path).account.excluded == 1
     else:
         assert f"row 6 of sheet 'Sheet1', column 's': '{error}' is not a number" in refusal(path)
+        assert f"'{error}' is not a number" in refusal(path, decimal=",")
+
+
+def test_a_failed_formula_is_refused_in_xls_and_ods(tmp_path, monkeypatch):
+    import xlwt
+    from odf import namespaces, opendocument, table, text
+
+    calcext = "urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0"
+    monkeypatch.setitem(namespaces.nsdict, calcext, "calcext")
+
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("Data")
+    ods = opendocument.OpenDocumentSpreadsheet()
+    ods.spreadsheet.addElement(rows := table.Table(name="Data"))
+    for row, values in enumerate([("y", "s"), ("0", "0.1"), ("1", "0.8"), ("1", "#DIV/0!")]):
+        rows.addElement(cells := table.TableRow())
+        for column, value in enumerate(values):
+            cells.addElement(cell := table.TableCell(valuetype="string"))
+            cell.addElement(text.P(text=value))
+            if value.startswith("#"):
+                sheet.row(row).set_cell_error(column, value)
+                # As LibreOffice writes it: the value is empty, and only the text shows the error.
+                cell.setAttribute("stringvalue", "")
+                cell.setAttribute("formula", "of:=1/0")
+                cell.setAttrNS(calcext, "value-type", "error")
+            else:
+                sheet.write(row, column, value)
+    book.save(tmp_path / "t.xls")
+    ods.save(tmp_path / "t.ods")
+    for name in ("t.xls", "t.ods"):
+        assert "row 4 of sheet 'Data', column 's': '#DIV/0!' is not a number" in refusal(tmp_path / name)

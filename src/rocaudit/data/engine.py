@@ -14,16 +14,17 @@ import numpy as np
 import polars as pl
 
 from rocaudit import limits
-from rocaudit.array_types import Bools
+from rocaudit.array_types import Bools, Ints
 from rocaudit.data.cells import MISSING, PADDING
 from rocaudit.data.formats.contents import Contents, one_batch
-from rocaudit.data.formats.frames import first_rows, series_of
+from rocaudit.data.formats.frames import plain_columns, series_of
 from rocaudit.data.numbers import numeric_codes
 from rocaudit.data.request import named, request_for, role_count
 from rocaudit.data.rounding import MOST_STEPS, steps_per_unit
 from rocaudit.data.sample import Factor
-from rocaudit.data.subjects import FIRST_ROWS
+from rocaudit.data.subjects import FIRST_ROWS, hashed_ids, ids_recur
 from rocaudit.data.table import Table, memory_table
+from rocaudit.data.texts import as_text, is_missing
 from rocaudit.data.units import REPEATED_ID_ADVICE, check_ids
 from rocaudit.errors import InputError, quoted
 from rocaudit.plan.schema import Plan
@@ -47,14 +48,17 @@ class Grouped:
         grouped = replace(request, identifiers=named(data.id if data.id == data.cluster else None))
         counts = self._fetch_counts(grouped.names)
         self._columns = {name: series_of(name, counts[self._aliases[name]]) for name in grouped.names}
+        unused = request.unused_subjects(header)
+        tops = _first_rows(native, header, unused)
         contents = Contents(
             f"{self._frame.implementation} counts",
-            one_batch(self._columns),
+            one_batch(self._columns, tops),
             place="a row",
             repeats=counts["rows"].cast(pl.Float64).to_numpy(),
-            subjects=_first_rows(native, header, request.unused_subjects(header)),
         )
-        self.table: Table = memory_table(contents, grouped)
+        subjects = [name for name in tops if request.is_unused_subject(name) and len(hashed_ids(tops[name]))]
+        recurring = (name for name in subjects if ids_recur(_rows_per_id(native, header, unused[name])))
+        self.table: Table = replace(memory_table(contents, grouped), repeated_ids=tuple(recurring))
 
     def check_ids(self, periods: Factor | None, present: Bools | None) -> bool | None:
         """As `units.check_ids`, in the engine."""
@@ -203,7 +207,14 @@ def _first_rows(native: Any, header: list[str], places: dict[str, int]) -> dict[
     if not places:
         return {}
     top = _fetch(_selected(native, header, {f"c{place}": place for place in places.values()}).head(FIRST_ROWS))
-    return first_rows(dict(zip(places, top, strict=True)))
+    return plain_columns(dict(zip(places, top, strict=True)))
+
+
+def _rows_per_id(native: Any, header: list[str], place: int) -> Ints:
+    """How many of all the rows each of the first ids has. Counting every id would shuffle the whole table."""
+    ids = _selected(native, header, {"id": place})
+    counts = _fetch(ids.join(ids.head(FIRST_ROWS), on="id", how="semi").group_by("id").agg(rows=nw.len()))
+    return counts["rows"].filter(~is_missing(as_text(counts["id"]))).to_numpy()
 
 
 def _repeated(frame: nw.LazyFrame[Any], *keys: str) -> pl.DataFrame:

@@ -13,7 +13,7 @@ from rocaudit.array_types import Bools, Ints
 from rocaudit.data.formats.frames import is_lazy
 from rocaudit.data.places import Places
 from rocaudit.data.request import Request, named
-from rocaudit.data.subjects import FIRST_ROWS, names_a_subject, repeated_ids
+from rocaudit.data.subjects import hashed_ids, ids_recur, names_a_subject, rows_per_id
 from rocaudit.data.table import Table, read_table
 from rocaudit.data.texts import is_missing
 from rocaudit.errors import InputError, quoted, suggest
@@ -71,7 +71,7 @@ def read_joined(source: object, request: Request, data: Data) -> tuple[Table, li
         )
     # A key is no use of a subject's column that allows for the subject's rows being alike.
     subjects = [key for key in keys if request.seek_subjects and key not in request.names and names_a_subject(key)]
-    recurring = repeated_ids({key: table.identifiers[key].head(FIRST_ROWS) for key in subjects}, table.rows)
+    recurring = [key for key in subjects if ids_recur(rows_per_id([hashed_ids(table.identifiers[key])]))]
     return replace(table, repeated_ids=named(*table.repeated_ids, *recurring)), joins
 
 

@@ -35,7 +35,7 @@ class Request:
     unused: list[str] = field(default_factory=list, init=False)
     # Each label with a column that is judged against it, and so cannot be the same one.
     judged: tuple[tuple[str, str], ...] = ()
-    # Whether to fetch the first rows of unused columns that may name a subject.
+    # Whether to fetch the unused columns that may name a subject.
     seek_subjects: bool = False
     # The same for those that may hold follow-up times.
     seek_times: bool = False

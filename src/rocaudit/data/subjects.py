@@ -1,14 +1,16 @@
 """Columns that name the patient, case or borrower of a row."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable
 
+import numpy as np
 import polars as pl
 
+from rocaudit.array_types import Ints
 from rocaudit.data.cells import folded
 from rocaudit.data.texts import as_text, is_missing
 
-# An unused column is judged on this many rows from the top, so that a long table is read no slower.
+# What kind of values an unused column holds is judged on this many rows from the top.
 FIRST_ROWS = 20_000
 _SUBJECT = "patient|subject|participant|person|individual|case|borrower|obligor|customer|client|account|loan|member"
 _SHORT = "pat|pt|subj|usubj|cust|acct|user|animal|donor|lesion|study|exam|encounter"
@@ -27,17 +29,19 @@ def names_a_subject(name: str) -> bool:
     return bool(_NAME.fullmatch(re.sub(r"[\W_]", "", folded(name))))
 
 
-def repeated_ids(first_rows: Mapping[str, pl.Series], rows: int) -> tuple[str, ...]:
-    """Those columns in which ids recur, judged on the first of a table's `rows`."""
-    return tuple(name for name, cells in first_rows.items() if _ids_recur(as_text(cells), rows))
+def hashed_ids(cells: pl.Series) -> pl.Series:
+    """A hash of each id that is given. Hashes take less memory than the ids, and are faster to count."""
+    ids = as_text(cells)
+    ids = ids.filter(~is_missing(ids))
+    has_fractions = (ids.head(FIRST_ROWS).cast(pl.Float64, strict=False) % 1 > 0).any()
+    return (ids.clear() if has_fractions else ids).hash()
 
 
-def _ids_recur(cells: pl.Series, rows: int) -> bool:
-    ids = cells.filter(~is_missing(cells))
-    if (ids.cast(pl.Float64, strict=False) % 1 > 0).any():
-        return False
-    sizes = ids.unique_counts()
-    # Counting ids, and not rows, ignores a filler such as "unknown". In a shuffled table the
-    # first rows hold both of a subject's rows less often, in proportion to their share of the table.
-    enough = max(_FEWEST_REPEATED, _SHARE_REPEATED * len(sizes) * len(cells) / rows)
-    return len(sizes) >= _FEWEST_SUBJECTS and int((sizes > 1).sum()) >= enough
+def rows_per_id(hashes: Iterable[pl.Series]) -> Ints:
+    return np.unique_counts(pl.concat(hashes).to_numpy()).counts
+
+
+def ids_recur(sizes: Ints) -> bool:
+    """`sizes` has each id's number of rows. Counting ids, and not rows, ignores a filler such as "unknown"."""
+    enough = max(_FEWEST_REPEATED, _SHARE_REPEATED * len(sizes))
+    return len(sizes) >= _FEWEST_SUBJECTS and int(np.count_nonzero(sizes > 1)) >= enough

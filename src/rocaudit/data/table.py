@@ -20,7 +20,7 @@ from rocaudit.data.places import Places
 from rocaudit.data.ratings import RatingColumn
 from rocaudit.data.reader_layout import reader_and_case
 from rocaudit.data.request import Request
-from rocaudit.data.subjects import repeated_ids
+from rocaudit.data.subjects import FIRST_ROWS, hashed_ids, ids_recur, rows_per_id
 from rocaudit.data.texts import Coded, as_text, coded, compact, joined
 from rocaudit.errors import InputError
 from rocaudit.model.provenance import Source
@@ -105,6 +105,8 @@ def _assemble(contents: Contents, request: Request, name: str) -> Table:
     categories: dict[str, list[Coded]] = {}
     identifiers: dict[str, list[pl.Series]] = {}
     numbers: dict[str, NumberColumn | RatingColumn] = {}
+    unused: dict[str, pl.Series] = {}
+    subjects: dict[str, list[pl.Series]] = {}
 
     def start(column: str) -> None:
         if column in request.categories:
@@ -129,14 +131,20 @@ def _assemble(contents: Contents, request: Request, name: str) -> Table:
                 contents.plain_numbers.add(column)
 
     with ThreadPoolExecutor(_COLUMNS_AT_ONCE) as pool:
-        for columns, row_numbers in contents.batches:
+        for columns, row_numbers, others in contents.batches:
             if not row_numbers:
                 continue
             if not places.batches:
                 for column in columns:
                     start(column)
             places.batches.append(row_numbers)
-            list(pool.map(take, columns, columns.values()))
+            taken = pool.map(take, columns, columns.values())
+            for column, cells in others.items():
+                if column not in unused:
+                    unused[column] = as_text(cells.head(FIRST_ROWS))
+                if request.is_unused_subject(column):
+                    subjects.setdefault(column, []).append(hashed_ids(cells))
+            list(taken)
     if not len(places):
         raise InputError("The table has no rows of data.", "Check the export or the filter that made it.")
 
@@ -145,7 +153,6 @@ def _assemble(contents: Contents, request: Request, name: str) -> Table:
     shared = marks.pop() if len(marks) == 1 and contents.separator else None
     usual = "." if contents.separator in (None, ",") else None
     decimal = request.decimal or shared
-    unused = {name: cells for name, cells in contents.subjects.items() if request.is_unused_subject(name)}
     return Table(
         Source(name, contents.format, "", contents.encoding, contents.separator, decimal, contents.sheet),
         places,
@@ -153,9 +160,9 @@ def _assemble(contents: Contents, request: Request, name: str) -> Table:
         {column: pl.concat(parts) for column, parts in identifiers.items()},
         {column: cells.finish(request.decimal, shared, usual) for column, cells in numbers.items()},
         contents.repeats,
-        repeated_ids(unused, len(places) if contents.repeats is None else int(contents.repeats.sum())),
-        contents.subjects,
-        reader_and_case(contents.subjects),
+        tuple(column for column, hashes in subjects.items() if ids_recur(rows_per_id(hashes))),
+        unused,
+        reader_and_case(unused),
     )
 
 

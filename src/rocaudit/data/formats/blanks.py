@@ -1,12 +1,13 @@
-"""A workbook's cells that fastexcel reads as empty, though they are not: merged cells and unsaved formulas."""
+"""A workbook's cells that calamine reads as empty, though they are not: merged cells and unsaved formulas."""
 
 import io
 import re
-import struct
 from collections.abc import Iterator
 from typing import NamedTuple
 from xml.etree import ElementTree
 from zipfile import ZipFile
+
+from python_calamine import CalamineWorkbook
 
 _MERGED = re.compile(rb'<(?:\w+:)?mergeCell\s+ref="([A-Z]+)(\d+):[A-Z]+(\d+)"')
 _FORMULA = re.compile(
@@ -14,9 +15,6 @@ _FORMULA = re.compile(
 )
 _ODS_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 ODS_TYPE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type"
-# Records of an xls file: the start of a worksheet, and a list of merged ranges.
-_XLS_SHEET = re.compile(rb"\x09\x08\x10\x00\x00\x06\x10\x00")
-_XLS_MERGED = re.compile(rb"\xe5\x00(..)(..)", re.DOTALL)
 
 
 class Span(NamedTuple):
@@ -32,14 +30,17 @@ class Blanks(NamedTuple):
     unsaved: list[Span]
 
 
-def find_blanks(raw: bytes, format: str, sheet: int) -> Blanks:
+def find_blanks(workbook: CalamineWorkbook, raw: bytes, format: str, sheet: int) -> Blanks:
     """`sheet` is the sheet's position in the workbook."""
-    if format == "xls":
-        return Blanks(list(_xls_merged(raw, sheet)), [])
-    with ZipFile(io.BytesIO(raw)) as archive:
-        if format == "ods":
-            return _ods_blanks(archive, sheet)
-        return _xlsx_blanks(archive, sheet) if "xl/workbook.xml" in archive.namelist() else Blanks([], [])
+    if format != "xls":
+        with ZipFile(io.BytesIO(raw)) as archive:
+            if format == "ods":
+                return _ods_blanks(archive, sheet)
+            if "xl/workbook.xml" in archive.namelist():
+                return _xlsx_blanks(archive, sheet)
+    # The binary formats save the value of every formula.
+    ranges = workbook.get_sheet_by_index(sheet, load_merged_cells=True).merged_cell_ranges
+    return Blanks([Span(column, first, last) for (first, column), (last, _) in ranges], [])
 
 
 def xlsx_parts(archive: ZipFile, sheet: int) -> tuple[ElementTree.Element, str]:
@@ -96,13 +97,3 @@ def ods_cells(xml: bytes, sheet: int) -> Iterator[tuple[int, int, ElementTree.El
             yield row, column, cell
             column += int(cell.get(f"{_ODS_TABLE}number-columns-repeated", 1))
         row += int(cells.get(f"{_ODS_TABLE}number-rows-repeated", 1))
-
-
-def _xls_merged(raw: bytes, sheet: int) -> Iterator[Span]:
-    """A record is known by its type and by a length that fits its number of ranges."""
-    for records in _XLS_SHEET.split(raw)[sheet + 1 : sheet + 2]:
-        for record in _XLS_MERGED.finditer(records):
-            length, count = struct.unpack("<2H", record[1] + record[2])
-            ranges = records[record.end() : record.end() + 8 * count]
-            if length == 2 + len(ranges) == 2 + 8 * count:
-                yield from (Span(column, first, last) for first, last, column, _ in struct.iter_unpack("<4H", ranges))

@@ -15,6 +15,8 @@ class Batch(NamedTuple):
 
     columns: dict[str, pl.Series]
     numbers: Sequence[int]
+    # The columns that `Request.unused_subjects` finds.
+    unused: dict[str, pl.Series]
 
 
 @dataclass(frozen=True)
@@ -28,8 +30,6 @@ class Contents:
     sheet: str | None = None
     # Where an engine grouped the rows: how many of them each row stands for.
     repeats: Floats | None = None
-    # The first rows of the columns that `Request.unused_subjects` finds.
-    subjects: dict[str, pl.Series] = field(default_factory=dict)
     # Filled while the batches are used: columns whose decimal mark has proved to be the point.
     # From then on a reader may parse them itself, which is faster than handing over text.
     plain_numbers: set[str] = field(default_factory=set)
@@ -40,5 +40,5 @@ def damaged(kind: str, error: BaseException, advice: str) -> InputError:
     return InputError(f"The {kind} cannot be read: {str(error).partition(chr(10))[0][:120].rstrip('.')}.", advice)
 
 
-def one_batch(columns: dict[str, pl.Series]) -> list[Batch]:
-    return [Batch(columns, range(1, max(map(len, columns.values()), default=0) + 1))]
+def one_batch(columns: dict[str, pl.Series], unused: dict[str, pl.Series]) -> list[Batch]:
+    return [Batch(columns, range(1, max(map(len, columns.values()), default=0) + 1), unused)]

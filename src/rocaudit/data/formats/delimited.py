@@ -9,9 +9,8 @@ import io
 import re
 from array import array
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain, islice
@@ -26,7 +25,6 @@ from rocaudit.data.formats.contents import Batch, Contents
 from rocaudit.data.formats.layouts import check_layout
 from rocaudit.data.formats.text import checked_length, lines_of
 from rocaudit.data.request import Request
-from rocaudit.data.subjects import FIRST_ROWS
 from rocaudit.errors import InputError, quoted
 
 SEPARATORS = ",;\t|"
@@ -34,7 +32,6 @@ BLOCK_CHARACTERS = 1 << 23
 _BLOCKS_AHEAD = 2
 # A block is decoded in pieces, which stay in the cache and need no fresh memory.
 _PIECE_CHARACTERS = 1 << 18
-_SUBJECT_CHARACTERS = 1 << 20
 _BLANKS = " \t\n\x1a"
 _QUOTE, _LINE_FEED = b'"\n'
 
@@ -49,31 +46,17 @@ def read_delimited(text: TextIO, request: Request, pool: Executor) -> Contents:
     separator, header, header_line = _find_header(top, request)
     positions = request.locate(header, f"the header (line {header_line})")
     named_width = max(position for position, name in enumerate(header, 1) if name.strip())
-    body = _Body(text, pool, separator, len(header), named_width, positions, header_line)
-    start = "".join(top[header_line:])
-    subjects = request.unused_subjects(header)
-    if subjects:
-        start += text.read(_SUBJECT_CHARACTERS) + text.readline(limits.LINE_BYTES + 1)
+    body = _Body(
+        text, pool, separator, len(header), named_width, positions, request.unused_subjects(header), header_line
+    )
     return Contents(
         "tsv" if separator == "\t" else "csv",
-        body.batches(start),
+        body.batches("".join(top[header_line:])),
         place="line {}",
         encoding=text.encoding,
         separator=separator,
-        subjects=_first_rows(start, separator, subjects) if subjects else {},
         plain_numbers=body.plain_numbers,
     )
-
-
-def _first_rows(text: str, separator: str, positions: dict[str, int]) -> dict[str, pl.Series]:
-    """Some columns of the text's first rows. A faulty row is left for the reading of the whole to report."""
-    rows: list[list[str]] = []
-    with suppress(csv.Error):
-        rows.extend(islice(csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True), FIRST_ROWS))
-    return {
-        name: pl.Series([row[position] for row in rows if position < len(row)], dtype=pl.String)
-        for name, position in positions.items()
-    }
 
 
 class _Header(NamedTuple):
@@ -142,6 +125,7 @@ class _Body:
     # A header may end in separators that the rows lack.
     named_width: int
     positions: dict[str, int]
+    unused: dict[str, int]
     lines_read: int
     plain_numbers: set[str] = field(default_factory=set)
     _met_words: bool = False
@@ -154,7 +138,16 @@ class _Body:
                 continue
             numbers = range(self.lines_read + 1, self.lines_read + frame.height + 1)
             self.lines_read += frame.height
-            yield Batch({name: frame[str(position)] for name, position in self.positions.items()}, numbers)
+            yield self._batch(frame, numbers)
+
+    def _batch(self, frame: pl.DataFrame, numbers: Sequence[int]) -> Batch:
+        """The frame's columns are named by their positions."""
+        columns = {name: frame[str(position)] for name, position in self.positions.items()}
+        return Batch(columns, numbers, {name: frame[str(position)] for name, position in self.unused.items()})
+
+    @property
+    def _wanted(self) -> set[int]:
+        return {*self.positions.values(), *self.unused.values()}
 
     def _tried_ahead(self, start: str) -> Iterator[tuple[list[str], pl.DataFrame | None]]:
         """Blocks of whole lines, each with its columns if it is regular. Later ones are tried in the meantime."""
@@ -183,9 +176,9 @@ class _Body:
         return frame if frame.height == lines - 1 and not _may_have_empty_row(frame) else None
 
     def _parsed(self, raw: bytes) -> pl.DataFrame:
-        wanted = set(self.positions.values())
-        read = partial(pl.read_csv, raw, separator=self.separator, columns=sorted(wanted), infer_schema=False)
-        as_floats = wanted - {position for name, position in self.positions.items() if name not in self.plain_numbers}
+        read = partial(pl.read_csv, raw, separator=self.separator, columns=sorted(self._wanted), infer_schema=False)
+        as_texts = {position for name, position in self.positions.items() if name not in self.plain_numbers}
+        as_floats = set(self.positions.values()) - as_texts
         if as_floats and not self._met_words:
             try:
                 return read(schema_overrides={str(position): pl.Float64 for position in as_floats})
@@ -205,7 +198,7 @@ class _Body:
                 yield from taken
 
         reader = csv.reader(self._prepared(lines()), delimiter=self.separator, skipinitialspace=True, strict=True)
-        columns: dict[int, list[str]] = {position: [] for position in self.positions.values()}
+        columns: dict[int, list[str]] = {position: [] for position in self._wanted}
         numbers = array("q")
         while reader.line_num < max(lines_taken, 1):
             number = self.lines_read + reader.line_num + 1
@@ -223,8 +216,8 @@ class _Body:
             for position, cells in columns.items():
                 cells.append(row[position])
         self.lines_read += reader.line_num
-        series = {name: pl.Series(columns[position], dtype=pl.String) for name, position in self.positions.items()}
-        return Batch(series, numbers)
+        series = [pl.Series(str(position), cells, pl.String) for position, cells in columns.items()]
+        return self._batch(pl.DataFrame(series), numbers)
 
     def _prepared(self, lines: Iterable[str]) -> Iterator[str]:
         space_after_quote = re.compile(f'" +(?=[{self.separator}\n]|$)')

@@ -1,6 +1,6 @@
 """Refusing a sheet with a cell far from its table.
 
-fastexcel makes room for the whole rectangle round a sheet's cells, and aborts the process if there is none.
+calamine makes room for the whole rectangle round a sheet's cells, and aborts the process if there is none.
 """
 
 import io

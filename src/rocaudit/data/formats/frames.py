@@ -11,7 +11,6 @@ from rocaudit.data.arrays import as_array, check_same_index, check_same_length
 from rocaudit.data.cells import text_of
 from rocaudit.data.formats.contents import Contents, one_batch
 from rocaudit.data.request import Request
-from rocaudit.data.subjects import FIRST_ROWS
 from rocaudit.errors import InputError, quoted
 
 
@@ -39,17 +38,17 @@ def read_frame(frame: Any, request: Request) -> Contents:
     check_same_index(given)
     columns = {name: series_of(name, values) for name, values in given.items()}
     check_same_length({name: len(column) for name, column in columns.items()})
-    subjects = first_rows({name: column_at(position) for name, position in request.unused_subjects(names).items()})
-    return Contents(kind, one_batch(columns), subjects=subjects)
+    unused = plain_columns({name: column_at(position) for name, position in request.unused_subjects(names).items()})
+    return Contents(kind, one_batch(columns, unused))
 
 
-def first_rows(columns: Mapping[str, Any]) -> dict[str, pl.Series]:
-    """The tops of columns that the plan does not use. One that is no plain column is no reason to refuse the table."""
-    tops = {}
-    for name, values in columns.items():
+def plain_columns(unused: Mapping[str, Any]) -> dict[str, pl.Series]:
+    """Of columns that the plan does not use, those with one value per cell. No other is a reason to refuse a table."""
+    columns = {}
+    for name, values in unused.items():
         with suppress(InputError, TypeError, KeyError):
-            tops[name] = series_of(name, getattr(values, "iloc", values)[:FIRST_ROWS])
-    return tops
+            columns[name] = series_of(name, values)
+    return columns
 
 
 def is_lazy(source: object) -> bool:
@@ -63,8 +62,16 @@ def is_flat(dtype: pl.DataType) -> bool:
     return not (dtype.is_nested() or dtype in (pl.Binary, pl.Duration))
 
 
+def _is_arrow_text(values: Any) -> bool:
+    is_series = hasattr(values, "iloc") and values.ndim == 1
+    return is_series and values.dtype.name in ("str", "string") and values.dtype.storage == "pyarrow"
+
+
 def series_of(name: str, values: Any) -> pl.Series:
     """Any column as a polars one, keeping its type if it has just one."""
+    if _is_arrow_text(values):
+        # pandas keeps text in Arrow if pyarrow is installed, and polars takes that many times faster.
+        values = values.array.__arrow_array__()
     if type(values).__module__.startswith("pyarrow"):
         values = pl.Series(values)
     if isinstance(values, pl.Series):

@@ -10,12 +10,11 @@ from typing import Any, TextIO
 
 import polars as pl
 
-from rocaudit.data.cells import PADDING, text_of, tidy
+from rocaudit.data.cells import PADDING, tidy
 from rocaudit.data.formats.contents import Batch, Contents
-from rocaudit.data.formats.frames import first_rows, series_of
+from rocaudit.data.formats.frames import plain_columns, series_of
 from rocaudit.data.formats.text import checked_length, lines_of
 from rocaudit.data.request import Request
-from rocaudit.data.subjects import FIRST_ROWS
 from rocaudit.errors import InputError
 
 BATCH_LINES = 50_000
@@ -26,27 +25,25 @@ def read_json_lines(text: TextIO, request: Request) -> Contents:
     # Where each wanted column is, for every sequence of keys that occurs.
     layouts: dict[Keys, dict[str, int]] = {}
     batches = []
-    subject_places: dict[Keys, dict[str, int]] = {}
-    subjects: defaultdict[str, list[str]] = defaultdict(list)
+    unused_places: dict[Keys, dict[str, int]] = {}
     objects = _objects(text)
     for first in objects:
         cells: defaultdict[str, list[Any]] = defaultdict(lambda: [None] * BATCH_LINES)
+        unused: defaultdict[str, list[Any]] = defaultdict(list)
         numbers = array("q")
         for row, (number, pairs) in enumerate(chain([first], islice(objects, BATCH_LINES - 1))):
             keys = tuple(map(itemgetter(0), pairs))
             if (layout := layouts.get(keys)) is None:
                 layout = layouts[keys] = request.find(keys, f"line {number}")
-                subject_places[keys] = request.unused_subjects(keys)
-            if number <= FIRST_ROWS:
-                for name, position in subject_places[keys].items():
-                    subjects[name].append(text_of(pairs[position][1]))
+                unused_places[keys] = request.unused_subjects(keys)
+            for name, position in unused_places[keys].items():
+                unused[name].append(pairs[position][1])
             for name, position in layout.items():
                 value = pairs[position][1]
                 cells[name][row] = repr(value) if type(value) in (list, tuple) else value
             numbers.append(number)
-        batches.append(
-            Batch({name: series_of(name, values[: len(numbers)]) for name, values in cells.items()}, numbers)
-        )
+        columns = {name: series_of(name, values[: len(numbers)]) for name, values in cells.items()}
+        batches.append(Batch(columns, numbers, plain_columns(unused)))
 
     found = {name: None for layout in layouts.values() for name in layout}
     others = {
@@ -57,7 +54,7 @@ def read_json_lines(text: TextIO, request: Request) -> Contents:
     for batch in batches:
         for name in found:
             batch.columns.setdefault(name, pl.repeat(None, len(batch.numbers), dtype=pl.String, eager=True))
-    return Contents("jsonl", batches, place="line {}", encoding=text.encoding, subjects=first_rows(subjects))
+    return Contents("jsonl", batches, place="line {}", encoding=text.encoding)
 
 
 def _objects(text: TextIO) -> Iterator[tuple[int, tuple[tuple[str, Any], ...]]]:

@@ -1,44 +1,35 @@
 """Workbooks: xlsx, xls and ods."""
 
+import io
 import zlib
-from collections import defaultdict
-from typing import NamedTuple
+from collections.abc import Collection, Iterator
+from itertools import islice
+from typing import Any, NamedTuple
 from xml.etree.ElementTree import ParseError
 from zipfile import BadZipFile
 
-import fastexcel
 import numpy as np
 import polars as pl
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, SheetVisibleEnum
 
 from rocaudit import limits
 from rocaudit.array_types import Ints
-from rocaudit.data.cells import PADDING, folded
+from rocaudit.data.cells import PADDING, folded, text_of
 from rocaudit.data.formats.blanks import Span, find_blanks
 from rocaudit.data.formats.contents import Batch, Contents, damaged
 from rocaudit.data.formats.far_cells import check_no_far_cell
-from rocaudit.data.formats.frames import first_rows
 from rocaudit.data.formats.layouts import check_layout
 from rocaudit.data.request import Request
 from rocaudit.data.texts import as_text
 from rocaudit.errors import InputError, quoted, suggest
 
 _SHEET_ADVICE = "Choose one with --sheet or data.sheet, or with sheet in its join."
-_ERRORS = {
-    "Div0": "#DIV/0!",
-    "NA": "#N/A",
-    "Name": "#NAME?",
-    "Null": "#NULL!",
-    "Num": "#NUM!",
-    "Ref": "#REF!",
-    "Value": "#VALUE!",
-}
 
 
 class _Sheet(NamedTuple):
     name: str
     visible: bool
-    # Every cell as text, from row 1 on.
-    cells: pl.DataFrame
+    cells: CalamineSheet
     header_row: int
     top: list[list[str]]
     # Empty columns on the left are not among the cells.
@@ -51,37 +42,70 @@ class _Sheet(NamedTuple):
 
 def read_workbook(raw: bytes, format: str, request: Request) -> Contents:
     try:
-        workbook = fastexcel.read_excel(raw)
-        sheet = _choose_sheet(workbook, raw, format, request)
-        check_layout(sheet.top, sheet.header_row - 1, request)
-        where = f"row {sheet.header_row} of sheet {quoted([sheet.name])}"
-        positions = request.locate(sheet.header, f"the header ({where})")
-        exact = _load(workbook, sheet.name, "float").to_polars()
-        numeric = _numeric_columns(workbook, sheet) if request.decimal == "," else set()
-    except (fastexcel.FastExcelError, BadZipFile, KeyError, ParseError, zlib.error) as error:
+        return _contents(CalamineWorkbook.from_filelike(io.BytesIO(raw)), raw, format, request)
+    except (CalamineError, BadZipFile, KeyError, OSError, ParseError, zlib.error) as error:
         raise damaged("workbook", error, "Remove any password, and save it again as xlsx or CSV.") from None
 
-    filled = sheet.cells.select(pl.any_horizontal(pl.all().fill_null("").str.strip_chars(PADDING) != "")).to_series()
-    rows = filled.arg_true()
-    rows = rows.filter(rows >= sheet.header_row)
+
+def _contents(workbook: CalamineWorkbook, raw: bytes, format: str, request: Request) -> Contents:
+    sheet = _choose_sheet(workbook, raw, format, request)
+    check_layout(sheet.top, sheet.header_row - 1, request)
+    positions = request.locate(sheet.header, f"the header (row {sheet.header_row} of sheet {quoted([sheet.name])})")
+    unused = request.unused_subjects(sheet.header)
+    numbers, values = _body(sheet, {*positions.values(), *unused.values()})
     place = "row {} of sheet " + quoted([sheet.name]).replace("{", "{{").replace("}", "}}")
     columns = {}
     for name, position in positions.items():
-        text, numbers = sheet.cells.to_series(position).gather(rows), exact.to_series(position).gather(rows)
-        is_typed = position in numeric and name not in request.categories + request.identifiers
-        columns[name] = numbers if is_typed else _at_full_precision(text, numbers)
+        is_text = name in request.categories + request.identifiers
+        columns[name] = _column(values[position], "." if is_text else request.decimal or ".")
     # The search unpacks the sheet once more, so it is made only where a cell could be hiding something.
-    if any(cells.has_nulls() or (cells.cast(pl.String) == "0").all() for cells in columns.values()):
-        blanks = find_blanks(raw, format, workbook.sheet_names.index(sheet.name))
+    if numbers and any(map(_may_hide_something, columns.values())):
+        blanks = find_blanks(workbook, raw, format, workbook.sheet_names.index(sheet.name))
+        rows = np.array(numbers) - 1
         for name, position in positions.items():
-            cells = _Cells(name, position + sheet.first_column, rows.to_numpy(), place)
+            cells = _Cells(name, position + sheet.first_column, rows, place)
             if request.names:
                 cells.check_saved(blanks.unsaved)
             may_repeat = name not in request.scores + request.numbers
             columns[name] = columns[name].gather(cells.sources(blanks.merged, columns[name], may_repeat))
-    unused = request.unused_subjects(sheet.header).items()
-    subjects = first_rows({name: sheet.cells.to_series(position).gather(rows) for name, position in unused})
-    return Contents(format, [Batch(columns, (rows + 1).to_list())], place=place, sheet=sheet.name, subjects=subjects)
+    others = {name: _column(values[position]) for name, position in unused.items()}
+    return Contents(format, [Batch(columns, numbers, others)], place=place, sheet=sheet.name)
+
+
+def _rows(sheet: CalamineSheet) -> Iterator[list[Any]]:
+    """From row 1 on. A failed formula is kept, since an empty cell in its place would drop its row."""
+    return sheet.iter_rows(preserve_errors=True, empty_as_none=True)
+
+
+def _body(sheet: _Sheet, positions: Collection[int]) -> tuple[list[int], dict[int, list[Any]]]:
+    """The numbers of the rows below the header that are not empty, and their cells at these positions."""
+    numbers = []
+    columns: dict[int, list[Any]] = {position: [] for position in positions}
+    for number, row in islice(enumerate(_rows(sheet.cells), 1), sheet.header_row, None):
+        if any(cell.strip(PADDING) if type(cell) is str else cell is not None for cell in row):
+            numbers.append(number)
+            for position, cells in columns.items():
+                cells.append(row[position])
+    return numbers, columns
+
+
+def _column(cells: list[Any], decimal: str = ".") -> pl.Series:
+    """Numbers if it holds nothing else. Among text, a number is written with the decimal mark that the text has."""
+    if set(map(type, cells)) <= {float, int, type(None)}:
+        return pl.Series(cells, dtype=pl.Float64)
+    texts = [cell if cell is None or type(cell) is str else _text(cell, decimal) for cell in cells]
+    return pl.Series(texts, dtype=pl.String)
+
+
+def _text(cell: object, decimal: str = ".") -> str:
+    if type(cell) is float:
+        return repr(cell + 0).removesuffix(".0").replace(".", decimal)
+    return cell.value if isinstance(cell, CellError) else text_of(cell)
+
+
+def _may_hide_something(cells: pl.Series) -> bool:
+    """A merged cell is empty, and a formula with no saved value is empty or, like all the others, 0."""
+    return cells.has_nulls() or (cells.n_unique() == 1 and as_text(cells[:1]).item() == "0")
 
 
 class _Cells(NamedTuple):
@@ -94,7 +118,7 @@ class _Cells(NamedTuple):
 
     def check_saved(self, unsaved: list[Span]) -> None:
         for span in unsaved:
-            if span.column == self.column and len(self.rows) and span.first >= self.rows[0]:
+            if span.column == self.column and span.first >= self.rows[0]:
                 raise InputError(
                     f"{self._where(span.first)}: the formula has no saved value.",
                     "Open the workbook in a spreadsheet and save it, or write values in place of formulas.",
@@ -119,24 +143,7 @@ class _Cells(NamedTuple):
         return f"In {self.place.format(row + 1)}, column {quoted([self.name])}"
 
 
-def _load(workbook: fastexcel.ExcelReader, name: str, dtype: fastexcel.DType) -> fastexcel.ExcelSheet:
-    # skip_rows=0 keeps empty rows at the top, so that rows are numbered as the spreadsheet shows them.
-    return workbook.load_sheet(name, header_row=None, skip_rows=0, dtypes=dtype)
-
-
-def _at_full_precision(text: pl.Series, numbers: pl.Series) -> pl.Series:
-    """fastexcel writes a number as text to nine decimals only."""
-    shortened = (text.cast(pl.Float64, strict=False) != numbers).fill_null(False)
-    return as_text(numbers).zip_with(shortened, text)
-
-
-def _numeric_columns(workbook: fastexcel.ExcelReader, sheet: _Sheet) -> set[int]:
-    """Columns of real numbers, as opposed to text. A declared decimal comma does not apply to them."""
-    body = workbook.load_sheet(sheet.name, header_row=None, skip_rows=sheet.header_row, schema_sample_rows=None)
-    return {position for position, column in enumerate(body.selected_columns) if column.dtype in ("int", "float")}
-
-
-def _choose_sheet(workbook: fastexcel.ExcelReader, raw: bytes, format: str, request: Request) -> _Sheet:
+def _choose_sheet(workbook: CalamineWorkbook, raw: bytes, format: str, request: Request) -> _Sheet:
     """The one that is named, or else the only visible one with the wanted columns."""
     names = workbook.sheet_names
     if request.sheet is not None:
@@ -162,24 +169,10 @@ def _choose_sheet(workbook: fastexcel.ExcelReader, raw: bytes, format: str, requ
     return best[0]
 
 
-def _read_sheet(workbook: fastexcel.ExcelReader, name: str, request: Request) -> _Sheet | None:
-    sheet = _load(workbook, name, "string")
-    if not sheet.width:
+def _read_sheet(workbook: CalamineWorkbook, name: str, request: Request) -> _Sheet | None:
+    cells = workbook.get_sheet_by_name(name, load_merged_cells=False)
+    if cells.start is None:
         return None
-    cells = _with_error_cells(sheet)
-    top = [list(row) for row in cells.head(limits.HEADER_LINES).fill_null("").iter_rows()]
-    position = request.header_among(top)
-    return _Sheet(name, sheet.visible == "visible", cells, position + 1, top, sheet.selected_columns[0].absolute_index)
-
-
-def _with_error_cells(sheet: fastexcel.ExcelSheet) -> pl.DataFrame:
-    """A failed formula reads as the spreadsheet shows it. fastexcel would leave it empty, and so drop its row."""
-    batch, failed = sheet.to_arrow_with_errors()
-    columns = pl.DataFrame(batch).get_columns()
-    shown: defaultdict[int, dict[int, str]] = defaultdict(dict)
-    for cell in failed.errors if failed else ():
-        row, column = cell.offset_position
-        shown[column][row] = next((text for kind, text in _ERRORS.items() if f"Error({kind})" in cell.detail), "#ERROR")
-    for column, texts in shown.items():
-        columns[column] = columns[column].scatter(list(texts), list(texts.values()))
-    return pl.DataFrame(columns)
+    top = [list(map(_text, row)) for row in islice(_rows(cells), limits.HEADER_LINES)]
+    visible = workbook.sheets_metadata[workbook.sheet_names.index(name)].visible == SheetVisibleEnum.Visible
+    return _Sheet(name, visible, cells, request.header_among(top) + 1, top, cells.start[1])

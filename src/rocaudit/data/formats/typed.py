@@ -9,9 +9,8 @@ import polars as pl
 
 from rocaudit.array_types import Floats
 from rocaudit.data.formats.contents import Contents, damaged, one_batch
-from rocaudit.data.formats.frames import first_rows, is_flat, series_of
+from rocaudit.data.formats.frames import is_flat, plain_columns, series_of
 from rocaudit.data.request import Request
-from rocaudit.data.subjects import FIRST_ROWS
 from rocaudit.errors import InputError
 
 _ADVICE = "Copy or export it again."
@@ -31,13 +30,12 @@ def read_columnar(stream: BinaryIO, format: str, request: Request) -> Contents:
         header = [name for name, dtype in scan.collect_schema().items() if request.names or is_flat(dtype)]
         names = {name: header[position] for name, position in request.locate(header, "the file").items()}
         places = {name: place for place, name in enumerate(scan.collect_schema().names())}
-        frame = scan.select(pl.nth(places[name]) for name in set(names.values())).collect()
-        unused = request.unused_subjects(header)
-        tops = scan.select(pl.nth(place).alias(name) for name, place in unused.items()).head(FIRST_ROWS).collect()
+        unused = {name: header[position] for name, position in request.unused_subjects(header).items()}
+        frame = scan.select(pl.nth(places[name]) for name in {*names.values(), *unused.values()}).collect()
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         raise damaged(f"{format.capitalize()} file", error, _ADVICE) from None
     columns = {name: series_of(name, frame[column]) for name, column in names.items()}
-    return Contents(format, one_batch(columns), subjects=first_rows(tops.to_dict()))
+    return Contents(format, one_batch(columns, plain_columns({name: frame[own] for name, own in unused.items()})))
 
 
 def read_statistical(stream: BinaryIO, format: str, request: Request) -> Contents:
@@ -60,13 +58,13 @@ def read_statistical(stream: BinaryIO, format: str, request: Request) -> Content
     metadata = read(metadataonly=True)[1]
     header = metadata.column_names
     names = {name: header[position] for name, position in request.locate(header, "the file").items()}
-    cells = read(usecols=list(set(names.values())))[0]
+    unused = [header[position] for position in request.unused_subjects(header).values()]
+    cells = read(usecols=list({*names.values(), *unused}))[0]
     columns = {
         name: _as_meant(series_of(name, cells[column]), column, format, metadata) for name, column in names.items()
     }
-    unused = [header[position] for position in request.unused_subjects(header).values()]
-    subjects = first_rows(read(usecols=unused, row_limit=FIRST_ROWS)[0]) if unused else {}
-    return Contents(format, one_batch(columns), encoding=request.encoding or metadata.file_encoding, subjects=subjects)
+    batches = one_batch(columns, plain_columns({name: cells[name] for name in unused}))
+    return Contents(format, batches, encoding=request.encoding or metadata.file_encoding)
 
 
 def _as_meant(cells: pl.Series, column: str, format: str, metadata: Any) -> pl.Series:
