@@ -35,5 +35,5 @@ def analyse(study: Study, store: Store) -> None:
                 higher = [int(np.count_nonzero(side * gains > 0)) for side in (1, -1)]
                 store.conclude("readers_ahead", modalities=names, higher=higher, readers=len(subsets))
 
-    if below := [auc for auc in store.select("auc") if auc.interval and auc.interval[1] < 0.5]:
+    if below := [auc for auc in store.select("auc") if auc.subset and auc.interval and auc.interval[1] < 0.5]:
         store.warn("reader_below_chance", *below)

@@ -64,7 +64,10 @@ class _OneMinusRatio(Measure):
         estimate, ratio = self._estimate("survival_log_ratio"), 1 - self.value
         if self.notes:
             return estimate
-        factor = math.exp(critical_value(level, self.df) * math.sqrt(self.variance) / ratio)
+        reach = critical_value(level, self.df) * math.sqrt(self.variance) / ratio
+        if reach > math.log(np.finfo(float).max):
+            return estimate.with_(notes=TOO_FEW)
+        factor = math.exp(reach)
         return estimate.with_(lower=1 - ratio * factor, upper=1 - ratio / factor)
 
 
