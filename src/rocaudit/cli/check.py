@@ -19,7 +19,7 @@ def check(
     """
     from rocaudit.plan.build import build_plan
     from rocaudit.progress import progress_bar
-    from rocaudit.report.wording.names import counted
+    from rocaudit.report.wording.names import Names
 
     built = build_plan(plan, {})
     if data is None:
@@ -29,7 +29,9 @@ def check(
         from rocaudit.api.validation import results_of
 
         with progress_bar() as progress:
-            rows = results_of(data, with_fewest_resamples(built), progress, jobs).rows
-        say(f"The plan is valid and fits the data: of {counted(rows.read, 'row')}, it would analyse {rows.analysed:,}.")
+            results = results_of(data, with_fewest_resamples(built), progress, jobs)
+        by_endpoint = ", ".join(f"{own.rows.analysed:,} for {own.name}" for own in results.endpoints)
+        read, analysed = Names.of(results).counted(results.rows.read), by_endpoint or f"{results.rows.analysed:,}"
+        say(f"The plan is valid and fits the data: of {read}, it would analyse {analysed}.")
     say("The protocol's SHA-256:")
     typer.echo(built.protocol_sha256)

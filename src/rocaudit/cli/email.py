@@ -22,7 +22,9 @@ def email(
     to: Annotated[list[str], typer.Option(metavar="ADDRESS", help="A recipient. Repeatable.")],
     cc: Annotated[list[str] | None, typer.Option(metavar="ADDRESS", help="A recipient in copy. Repeatable.")] = None,
     sender: Annotated[str | None, _setting("--from", "ADDRESS", "The sender. --send needs one.")] = None,
-    subject: Annotated[str | None, typer.Option(metavar="TEXT", help="[default: the verdict and the title]")] = None,
+    subject: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="[default: the verdict, title and document id]")
+    ] = None,
     attach: Annotated[
         str | None, typer.Option(metavar="LIST", help="Any of pdf, html, docx, xlsx and figures. [default: pdf]")
     ] = None,

@@ -1,12 +1,16 @@
 """`rocaudit qualify`."""
 
+from typing import Annotated
+
 import typer
 
-from rocaudit.cli.common import NOT_MET, Force, Formats, Out, say
+from rocaudit.cli.common import NOT_MET, Force, Out, say
+
+Formats = Annotated[str, typer.Option("--format", metavar="LIST", help="html, pdf or both, or json for no document.")]
 
 
 def qualify(out: Out, formats: Formats = "html,pdf", force: Force = False) -> None:
-    """Run published worked examples on this installation, and write a dated record to sign."""
+    """Run worked examples on this installation, and write a dated record to sign."""
     from rocaudit.record.folder import check_target, chosen_formats
 
     chosen = chosen_formats(formats)

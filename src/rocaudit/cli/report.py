@@ -23,7 +23,9 @@ def report(
         list[str] | None,
         typer.Argument(metavar="[DATA]", help="The table, or - for standard input. A plan may name it."),
     ] = None,
-    plan: Annotated[Path | None, typer.Option(metavar="FILE", help="A TOML plan. Flags override it.")] = None,
+    plan: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A TOML plan. Flags override one that has no criteria.")
+    ] = None,
     label: Annotated[str | None, _column("The true class.")] = None,
     positive: Annotated[str | None, typer.Option(metavar="VALUE", help="The positive class's label.")] = None,
     score: Annotated[list[str] | None, _column("A model's score. Repeatable.")] = None,

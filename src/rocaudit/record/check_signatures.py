@@ -14,6 +14,8 @@ from rocaudit.record.signature import Signature, require_pyhanko, vouched_for
 if TYPE_CHECKING:
     from rocaudit.record.pades import Examined
 
+UNSIGNED = "not signed"
+
 
 def check_signatures(folder: Folder, trust: Sequence[Path]) -> tuple[list[Signature], list[Check]]:
     pdf = folder.contents.get(PDF, b"")
@@ -64,6 +66,7 @@ def _unsigned(folder: Folder, trust: Sequence[Path]) -> Check:
         "limit",
         "Who made the report, or when. It is not signed, and a manifest shows consistency, not authorship: "
         "anyone can write a whole new folder.",
+        code=UNSIGNED,
     )
 
 

@@ -12,6 +12,7 @@ from rocaudit.errors import InputError, quoted
 from rocaudit.progress import Progress
 from rocaudit.record.atomic import replace_files
 from rocaudit.record.check_documents import UNPROVED_DOCUMENT
+from rocaudit.record.check_signatures import UNSIGNED
 from rocaudit.record.files import PDF, SIGNATURES
 from rocaudit.record.manifest import MANIFEST
 from rocaudit.record.outcomes import Check
@@ -90,7 +91,7 @@ def sign(
 
     progress.stage("Signing")
     signatures = [*report.signatures, signature]
-    written, unproved = {}, list(report.unproved)
+    written, unproved = {}, [check for check in report.unproved if check.code != UNSIGNED]
     if has_pango():
         written[SIGNATURES] = pdf.render_pdf(record_page(report, signatures))
     else:

@@ -82,10 +82,11 @@ def verify(
 
 
 def _needing_data(results: Results) -> Iterator[Check]:
-    yield Check("limit", "That the numbers follow from the data. Give --data to recompute them.")
+    yield Check("limit", "That the numbers follow from the data. `rocaudit verify --data` recomputes them.")
     usual = (None, results.plan.analysis.confidence_level)
     if own := [f"criteria[{n}]" for n, j in enumerate(results.criteria, 1) if j.estimate.level not in usual]:
-        yield Check("limit", f"The bounds of {', '.join(own)}: no other estimate is at their level. Give --data.")
+        cause = "no other estimate is at their level. `rocaudit verify --data` recomputes them."
+        yield Check("limit", f"The bounds of {', '.join(own)}: {cause}")
 
 
 def _by_marks(folder: Folder, results: Results, manifest: Manifest) -> Iterator[Check]:
