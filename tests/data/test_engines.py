@@ -2,6 +2,7 @@
 
 import datetime
 import shutil
+import sys
 from collections import Counter
 from decimal import Decimal
 
@@ -183,3 +184,9 @@ def test_analytic_estimates_equal_those_in_memory(lazy):
 
     # The same terms are added in another order.
     assert aucs(lazy(TABLE)) == pytest.approx(aucs(TABLE), abs=1e-12)
+
+
+def test_duckdb_without_pyarrow_names_the_extra(monkeypatch):
+    frame = duckdb.sql("select range % 2 as y, range as s from range(4)")
+    monkeypatch.setitem(sys.modules, "pyarrow", None)
+    assert "Install rocaudit[duckdb]" in refusal(frame)

@@ -34,6 +34,11 @@ def folded(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text.strip(PADDING)).casefold().split())
 
 
+def letters(name: str) -> str:
+    """A column's name in lower case, with only its letters and digits."""
+    return re.sub(r"[\W_]", "", folded(name))
+
+
 def class_key(text: str) -> str:
     """The same for all spellings of one class, such as `Poor` and `poor `, or `1` and `1.0`."""
     key = folded(text).replace("−", "-")

@@ -7,6 +7,7 @@ rounding and cutting as any other, and these are not written again for each engi
 """
 
 from dataclasses import replace
+from importlib.util import find_spec
 from typing import Any
 
 import narwhals as nw
@@ -35,6 +36,10 @@ class Grouped:
 
     def __init__(self, native: Any, plan: Plan) -> None:
         _refuse_steps_on_rows(plan)
+        if not isinstance(native, pl.LazyFrame) and not find_spec("pyarrow"):
+            raise InputError(
+                "Reading from DuckDB or Spark needs pyarrow.", "Install rocaudit[duckdb] or rocaudit[spark]."
+            )
         self._plan = plan
         self._request = request = request_for(plan)
         # Plain names of our own, since each engine has its rules for dots, quotes and case.

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 
 import polars as pl
 
-from rocaudit.data.cells import folded
-from rocaudit.data.texts import as_text, is_missing
+from rocaudit.data.cells import letters
+from rocaudit.data.texts import is_missing
 
 _UNIT = "(times?|duration|hours|days?|weeks?|months?|years?|yrs?|mos?)"
 _SPAN = f"{_UNIT}((in)?{_UNIT})?"
@@ -22,22 +22,22 @@ _FEWEST_TIMES = 5
 
 
 def may_name_follow_up(name: str) -> bool:
-    return bool(_EXPLICIT.fullmatch(_letters(name)) or _PLAIN.fullmatch(_letters(name)))
+    return bool(_EXPLICIT.fullmatch(letters(name)) or _PLAIN.fullmatch(letters(name)))
 
 
 def names_a_status(name: str) -> bool:
-    return bool(_STATUS.fullmatch(_letters(name))) and not may_name_follow_up(name)
+    return bool(_STATUS.fullmatch(letters(name))) and not may_name_follow_up(name)
 
 
 def follow_up_columns(columns: Mapping[str, pl.Series], label: str) -> tuple[str, ...]:
     """Those that, beside this label, have the name and the values of follow-up times."""
-    plain_counts = names_a_status(label) or _letters(label) in _ANY_OUTCOME
+    plain_counts = names_a_status(label) or letters(label) in _ANY_OUTCOME
     named = (name for name in columns if (may_name_follow_up if plain_counts else _is_explicit)(name))
-    return tuple(name for name in named if _holds_times(as_text(columns[name])))
+    return tuple(name for name in named if _holds_times(columns[name]))
 
 
 def _is_explicit(name: str) -> bool:
-    return bool(_EXPLICIT.fullmatch(_letters(name)))
+    return bool(_EXPLICIT.fullmatch(letters(name)))
 
 
 def _holds_times(cells: pl.Series) -> bool:
@@ -45,7 +45,3 @@ def _holds_times(cells: pl.Series) -> bool:
     given = cells.filter(~is_missing(cells)).str.replace(",", ".").cast(pl.Float64, strict=False)
     times = given.drop_nulls().to_numpy()
     return given.n_unique() >= _FEWEST_TIMES and len(times) > 0.9 * len(given) and abs(times.min()) < times.max() / 2
-
-
-def _letters(name: str) -> str:
-    return re.sub(r"[\W_]", "", folded(name))

@@ -129,8 +129,7 @@ def _join(table: Table, other: Table, join: Join, own: Mapping[str, str]) -> tup
 
     given = {theirs: own[theirs] for theirs in other.columns if theirs in own}
     added = _renamed(other, given).take(positions)
-    name = quoted([other.source.name]).replace("{", "{{").replace("}", "}}")
-    origin = Places(f"{other.places.pattern} of {name}", other.places.batches), positions
+    origin = Places(f"{other.places.pattern} of {quoted([other.source.name])}", other.places.batches), positions
     for column in sorted(added.columns & table.columns):
         _check_agreement(table, added, column, ~unmatched)
     new = added.columns - table.columns

@@ -11,7 +11,7 @@ from rocaudit.errors import InputError, quoted
 
 @dataclass
 class Places:
-    """Numbers rows as an editor or a spreadsheet does. `pattern` holds `{}` for the number."""
+    """Numbers rows as an editor or a spreadsheet does. The first `{}` in `pattern` is the number."""
 
     pattern: str
     batches: list[Sequence[int] | Ints] = field(default_factory=list)
@@ -24,7 +24,7 @@ class Places:
     def of(self, row: int) -> str:
         for numbers in self.batches:
             if row < len(numbers):
-                return self.pattern.format(numbers[row])
+                return self.pattern.replace("{}", str(numbers[row]), 1)
             row -= len(numbers)
         raise IndexError(row)
 

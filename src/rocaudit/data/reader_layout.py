@@ -5,9 +5,8 @@ from collections.abc import Mapping
 
 import polars as pl
 
-from rocaudit.data.cells import folded
+from rocaudit.data.cells import letters
 from rocaudit.data.subjects import names_a_subject
-from rocaudit.data.texts import as_text
 
 _ID = "(id|no|nr|num|number|name|code)?"
 _READER = re.compile(
@@ -20,11 +19,11 @@ _FEWEST_CASES = 5
 
 
 def names_a_reader(name: str) -> bool:
-    return bool(_READER.fullmatch(_letters(name)))
+    return bool(_READER.fullmatch(letters(name)))
 
 
 def names_a_case(name: str) -> bool:
-    return names_a_subject(name) or bool(_IMAGE.fullmatch(_letters(name)))
+    return names_a_subject(name) or bool(_IMAGE.fullmatch(letters(name)))
 
 
 def reader_and_case(columns: Mapping[str, pl.Series]) -> tuple[str, ...]:
@@ -41,11 +40,7 @@ def reader_and_case(columns: Mapping[str, pl.Series]) -> tuple[str, ...]:
 def _shared(readers: pl.Series, cases: pl.Series) -> pl.Series:
     """For each case, whether it has several readers. An id of the row is no id of a case, and gives nothing."""
     size = min(len(readers), len(cases))
-    reads = pl.DataFrame({"reader": as_text(readers[:size]), "case": as_text(cases[:size])})
-    if _letters(cases.name) == "id" and reads["case"].is_unique().all():
+    reads = pl.DataFrame({"reader": readers[:size], "case": cases[:size]})
+    if letters(cases.name) == "id" and reads["case"].is_unique().all():
         return pl.Series(dtype=pl.Boolean)
     return reads.group_by("case").agg(pl.col("reader").n_unique() > 1)["reader"]
-
-
-def _letters(name: str) -> str:
-    return re.sub(r"[\W_]", "", folded(name))

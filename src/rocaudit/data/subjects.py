@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from rocaudit.array_types import Ints
-from rocaudit.data.cells import folded
+from rocaudit.data.cells import letters
 from rocaudit.data.texts import as_text, is_missing
 
 # What kind of values an unused column holds is judged on this many rows from the top.
@@ -26,7 +26,7 @@ _SHARE_REPEATED = 0.02
 
 
 def names_a_subject(name: str) -> bool:
-    return bool(_NAME.fullmatch(re.sub(r"[\W_]", "", folded(name))))
+    return bool(_NAME.fullmatch(letters(name)))
 
 
 def hashed_ids(cells: pl.Series) -> pl.Series:

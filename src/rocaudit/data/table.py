@@ -40,7 +40,7 @@ class Table:
     repeats: Floats | None
     # Unused columns in which the ids of subjects recur.
     repeated_ids: tuple[str, ...]
-    # The first rows of the unused columns that the request sought.
+    # The first rows of the unused columns that the request sought, as text.
     unused: dict[str, pl.Series]
     # The columns of readers and of cases, if the table looks like a reader study.
     reader_columns: tuple[str, ...] = ()

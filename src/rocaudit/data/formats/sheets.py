@@ -53,7 +53,7 @@ def _contents(workbook: CalamineWorkbook, raw: bytes, format: str, request: Requ
     positions = request.locate(sheet.header, f"the header (row {sheet.header_row} of sheet {quoted([sheet.name])})")
     unused = request.unused_subjects(sheet.header)
     numbers, values = _body(sheet, {*positions.values(), *unused.values()})
-    place = "row {} of sheet " + quoted([sheet.name]).replace("{", "{{").replace("}", "}}")
+    place = "row {} of sheet " + quoted([sheet.name])
     columns = {}
     for name, position in positions.items():
         is_text = name in request.categories + request.identifiers
@@ -140,7 +140,7 @@ class _Cells(NamedTuple):
         return sources
 
     def _where(self, row: int) -> str:
-        return f"In {self.place.format(row + 1)}, column {quoted([self.name])}"
+        return f"In {self.place.replace('{}', str(row + 1), 1)}, column {quoted([self.name])}"
 
 
 def _choose_sheet(workbook: CalamineWorkbook, raw: bytes, format: str, request: Request) -> _Sheet:
