@@ -1,6 +1,6 @@
 """Running the analyses of one outcome, and judging its criteria. A plan without endpoints has one, with no name."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -57,7 +57,13 @@ class AnalysedEndpoint:
 
 
 def analyse_endpoint(
-    name: str, plan: Plan, dataset: Dataset, baseline: Baseline | None, progress: Progress, jobs: int | None
+    name: str,
+    plan: Plan,
+    dataset: Dataset,
+    baseline: Baseline | None,
+    progress: Progress,
+    jobs: int | None,
+    wanted_pairs: Collection[tuple[str, str]],
 ) -> AnalysedEndpoint:
     plan = with_defaults_from_data(plan, dataset)
     check_absent_results(plan, dataset, ())
@@ -77,6 +83,7 @@ def analyse_endpoint(
         (),
         dataset.others,
         dataset.features,
+        wanted_pairs,
     )
 
     if plan.criteria and not plan.readers and study.design.rows * resampling.n_resamples > _LONG_WORK:

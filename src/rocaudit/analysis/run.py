@@ -3,7 +3,7 @@
 import hashlib
 import os
 import platform
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from importlib.metadata import version
 from pathlib import Path
 
@@ -29,10 +29,16 @@ _LIBRARIES = ("numpy", "scipy", "numba", "polars", "matplotlib", "jinja2", "weas
 
 
 def analyse(
-    source: object, built: BuiltPlan, progress: Progress, jobs: int | None = None, assets: Assets | None = None
+    source: object,
+    built: BuiltPlan,
+    progress: Progress,
+    jobs: int | None = None,
+    assets: Assets | None = None,
+    wanted_pairs: Collection[tuple[str, str]] = (),
 ) -> Results:
     """`source` is a path or a table; None is the plan's own file. `assets` stands in for the style's files.
 
+    The `wanted_pairs` of models are compared within subgroups, even where not every pair is.
     The findings have no text yet: `report.wording` gives it.
     """
     plan = built.plan
@@ -45,7 +51,7 @@ def analyse(
     for (name, own), dataset in zip(plans.items(), read_datasets(source, list(plans.values())), strict=True):
         baseline = read_baseline(_baseline_path(own.credit.baseline, source), own) if own.credit.baseline else None
         with naming_endpoint(plan, name):
-            endpoints.append(analyse_endpoint(name, own, dataset, baseline, progress, jobs))
+            endpoints.append(analyse_endpoint(name, own, dataset, baseline, progress, jobs, wanted_pairs))
     first, judgements = endpoints[0], _in_plans_order(plan, endpoints)
 
     named = isinstance(source, str | os.PathLike) and str(source) != "-"

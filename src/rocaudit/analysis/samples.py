@@ -86,7 +86,8 @@ def _add_sizes(view: Study, store: Store) -> None:
 
 def _two_classes(view: Study, main: Study, store: Store) -> Iterator[Level]:
     """A threshold that was chosen from the main sample would favour it, so only the plan's own are applied."""
-    yield from two_classes.measure_level(view, store, [rule for rule in main.all_rules() if not rule.exploratory])
+    rules = [rule for rule in main.all_rules() if not rule.exploratory]
+    yield from two_classes.measure_level(view, store, rules, combinations(view.scored, 2))
     for first, second in comparison.rule_pairs(main):
         for metric in () if first.exploratory or second.exploratory else ("sensitivity", "specificity"):
             difference = comparison.call_difference(view, f"{metric}_difference", first, second)

@@ -1,6 +1,6 @@
 """A sample seen through a plan: what analyses compute from, with shared work done once."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -11,6 +11,7 @@ from rocaudit.array_types import Bools, Floats, Ints
 from rocaudit.data.baseline import Baseline
 from rocaudit.data.features import FeatureRows
 from rocaudit.data.sample import NO_RESULT, Dataset, Factor, Sample
+from rocaudit.model import catalogue
 from rocaudit.model.estimate import Estimate
 from rocaudit.model.keys import LEAST_COST, YOUDEN, At, Subset, at, level
 from rocaudit.model.provenance import RowAccount
@@ -77,6 +78,8 @@ class Study:
     # With `data.sample`, each sample but the main one.
     other_samples: Mapping[str, Dataset] = field(default_factory=dict)
     features: FeatureRows | None = None
+    # Pairs of models to compare within subgroups however many there are, by name and in the plan's order.
+    wanted_pairs: Collection[tuple[str, str]] = ()
 
     @property
     def design(self) -> Design:
@@ -159,6 +162,11 @@ class Study:
             return [Rule(model)]
         given = [Rule(model, at(threshold=model.as_written(each)), each) for each in model.threshold]
         return given or [self.chosen_rule(model, YOUDEN, self.rankings[model.name].youden_point())]
+
+    def is_judged(self, first: Model, second: Model) -> bool:
+        """Whether a criterion could be on a difference between these two."""
+        named = ({c.model, c.versus} for c in self.plan.criteria if catalogue.metric(c.metric).difference)
+        return any(names <= {first.name, second.name, None} for names in named)
 
     def all_rules(self) -> list[Rule]:
         return [rule for model in self.plan.models for rule in self.rules(model)]

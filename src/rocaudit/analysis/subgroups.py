@@ -9,12 +9,14 @@ from rocaudit.analysis.store import Store
 from rocaudit.analysis.study import Study
 from rocaudit.model.estimate import Estimate
 from rocaudit.model.keys import Key, at, level
+from rocaudit.plan import Model
 from rocaudit.stats import subgroups
 from rocaudit.stats.distributions import with_holm
 from rocaudit.stats.subgroups import Level
 
 _SMALL_CLASS, _SMALL_LEVEL = 15, 30
 _MOST_LEVELS_IN_PAIRS = 8
+_MOST_DIFFERENCES = 10_000
 
 # Stores a level's estimates, and returns those that are to be compared across the levels.
 Measure = Callable[[Study], Iterable[Level]]
@@ -43,6 +45,23 @@ def analyse_subgroups(study: Study, store: Store, measure: Measure) -> None:
         store.warn("subgroups_differ", *differing)
     if small := [size for size in sizes if size.notes]:
         store.warn("small_subgroups", *small)
+
+
+def pairs_to_compare(study: Study) -> list[tuple[Model, Model]]:
+    """The scored models whose AUCs are compared within each level.
+
+    That is every pair, unless pairs times levels are too many. Then it is the first model with each other one, and any
+    pair that a criterion names, so that the work grows with the models and not with their square.
+    """
+    pairs = list(combinations(study.scored, 2))
+    levels = sum(len(study.sample.factors[column].levels) for column in study.plan.data.groups)
+    if len(pairs) * levels <= _MOST_DIFFERENCES:
+        return pairs
+    return [
+        (a, b)
+        for a, b in pairs
+        if a is study.scored[0] or study.is_judged(a, b) or (a.name, b.name) in study.wanted_pairs
+    ]
 
 
 def _within_one_site(view: Study) -> Study:

@@ -65,8 +65,13 @@ def _analyse(results: Results, plan: Plan, inputs: Inputs, same_code: bool, prog
     """Today's results. If today's rules refuse another release's criteria, they are left out, and the text says why."""
     from rocaudit.analysis.run import analyse
 
+    # Another release may have compared more pairs of models within subgroups than this one would.
+    groups = set(plan.data.groups)
+    pairs = {(e.model, e.versus) for e in results.estimates if e.versus and groups.intersection(dict(e.subset))}
+
     def under(plan: Plan) -> Results:
-        return analyse(inputs.data, BuiltPlan(plan, results.completed_by_flags), progress, inputs.jobs, results.assets)
+        built = BuiltPlan(plan, results.completed_by_flags)
+        return analyse(inputs.data, built, progress, inputs.jobs, results.assets, () if same_code else pairs)
 
     try:
         return under(plan), ""

@@ -6,7 +6,6 @@ from itertools import combinations, product
 from rocaudit.analysis.leads import add_differences, conclude_on_lead
 from rocaudit.analysis.store import Store
 from rocaudit.analysis.study import Rule, Study
-from rocaudit.model import catalogue
 from rocaudit.model.estimate import Estimate
 from rocaudit.model.keys import of_class
 from rocaudit.plan import Model
@@ -59,9 +58,7 @@ def comparable(study: Study, first: Model, second: Model) -> Study:
     So rows that the later model lacks are left out, unless a criterion puts that model under review itself.
     """
     lacking = study.counted_as_wrong(second)
-    compared = [(c.model, c.versus) for c in study.plan.criteria if catalogue.metric(c.metric).difference]
-    judged = any({model, versus} <= {first.name, second.name, None} for model, versus in compared)
-    return study if lacking is None or judged else study.take(~lacking)
+    return study if lacking is None or study.is_judged(first, second) else study.take(~lacking)
 
 
 def noting_left_out(difference: Estimate, study: Study, view: Study) -> Estimate:

@@ -1,30 +1,31 @@
 """What is measured in each subgroup. Each has censoring weights of its own."""
 
 import math
-from collections.abc import Iterator
-from itertools import combinations
+from collections.abc import Iterable, Iterator
 
 from rocaudit.analysis.store import Store
 from rocaudit.analysis.study import Study
-from rocaudit.analysis.subgroups import analyse_subgroups
+from rocaudit.analysis.subgroups import analyse_subgroups, pairs_to_compare
 from rocaudit.analysis.survival.calibration import add_ratio
 from rocaudit.analysis.survival.follow_up import add_counts
 from rocaudit.analysis.survival.performance import add_discrimination, add_shares, planned_rules
+from rocaudit.plan import Model
 from rocaudit.stats.subgroups import ROWS_PER_DF, Level
 from rocaudit.stats.survival.measure import compare
 
 
 def analyse(study: Study, store: Store) -> None:
-    analyse_subgroups(study, store, lambda view: _measure(view, store))
+    pairs = pairs_to_compare(study)
+    analyse_subgroups(study, store, lambda view: _measure(view, store, pairs))
 
 
-def _measure(view: Study, store: Store) -> Iterator[Level]:
+def _measure(view: Study, store: Store, pairs: Iterable[tuple[Model, Model]]) -> Iterator[Level]:
     follow_up, subset, aucs = view.cohort.follow_up, view.subset, view.cohort.discrimination["auc"]
     add_counts(view, store)
     store.add(view.cohort.observed.estimates(view.level), subset=subset)
     add_discrimination(view, store)
-    for a, b in combinations(aucs, 2):
-        store.add(compare(aucs[a], aucs[b], view.level), model=a, versus=b, subset=subset)
+    for a, b in pairs:
+        store.add(compare(aucs[a.name], aucs[b.name], view.level), model=a.name, versus=b.name, subset=subset)
     for model in view.plan.models:
         if model.probability:
             add_ratio(view, store, model.name)
