@@ -22,9 +22,9 @@ class Store(Index):
         self._level = plan.analysis.confidence_level
         self.curves: list[Curve] = []
         self.findings: list[Finding] = []
-        # The analysis that is running, and the one that gave each estimate.
+        # The analysis that is running, and those that gave the estimates, in their order.
         self.section = ""
-        self.sections: dict[Key, str] = {}
+        self._sections: list[str] = []
 
     def add(self, estimates: Estimate | Iterable[Estimate], **tags: Any) -> list[Estimate]:
         """Keep estimates, marked with the model, subset and so on that they are of, and with their lights."""
@@ -37,8 +37,13 @@ class Store(Index):
             kept = [each.with_(light=light(each, self._plan)) for each in kept]
         for estimate in kept:
             self._keep(estimate)
-            self.sections[estimate.key] = self.section
+            self._sections.append(self.section)
         return kept
+
+    def section_of(self, key: Key) -> str:
+        """The analysis that gave an estimate, in either order of its pair."""
+        stored = (self._by_key.get(key) or self._by_key[key.swapped()])[-1]
+        return next(name for name, each in zip(self._sections, self.estimates, strict=True) if each is stored)
 
     def conclude(self, code: str, *evidence: Estimate, **arguments: Any) -> None:
         """A finding, which the function of this name in `report.wording` words from the evidence and arguments."""

@@ -26,7 +26,7 @@ def _judged(plan: Plan, store: Store, at_level: AtLevel) -> Iterator[Judgement]:
     for position, criterion in enumerate(plan.criteria, 1):
         place = f"criteria[{position}]"
         primary = select(criterion, place, store)
-        section = store.sections.get(primary.key) or store.sections[primary.key.swapped()]
+        section = store.section_of(primary.key)
         index: Index = store
         if criterion.alpha:
             index = at_level(section, round(1 - 2 * criterion.alpha, 12))

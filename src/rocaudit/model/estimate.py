@@ -1,7 +1,8 @@
 """The one form that every reported number takes."""
 
 import math
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any, Literal
 
 from rocaudit.model.keys import At, Key, Subset
@@ -12,6 +13,7 @@ NUMBERS = (
     *("statistic", "df", "p_value", "p_adjusted", "numerator", "denominator"),
 )
 _SMALLEST_P = 1e-300
+_NUMBERS = frozenset(NUMBERS)
 
 Light = Literal["green", "amber", "red"]
 
@@ -51,8 +53,11 @@ class Estimate:
     light: Light | None = None
 
     def __post_init__(self) -> None:
+        self._normalise(NUMBERS)
+
+    def _normalise(self, numbers: Iterable[str]) -> None:
         fields = self.__dict__
-        for name in NUMBERS:
+        for name in numbers:
             number = fields[name]
             if number is not None:
                 fields[name] = float(number) + 0.0 if math.isfinite(number) else None
@@ -80,19 +85,26 @@ class Estimate:
         return any(note.code == code for note in self.notes)
 
     def with_(self, **changes: Any) -> "Estimate":
-        # A large report makes millions of copies, and `replace` takes twice as long.
-        return Estimate(**(self.__dict__ | changes))
+        # A large report makes millions of copies, and `dataclasses.replace` takes several times as long.
+        fields = self.__dict__.copy()
+        fields.update(changes)
+        if len(fields) > len(self.__dict__):
+            raise TypeError(f"An estimate has no field {fields.keys() - self.__dict__.keys()}.")
+        copy = object.__new__(Estimate)
+        object.__setattr__(copy, "__dict__", fields)
+        copy._normalise(_NUMBERS.intersection(changes))
+        return copy
 
     def noted(self, code: str, **arguments: Any) -> "Estimate":
         """With one more note. An empty code adds none."""
-        return replace(self, notes=(*self.notes, Note(code, arguments))) if code else self
+        return self.with_(notes=(*self.notes, Note(code, arguments))) if code else self
 
     def rescaled(self, metric: str, factor: float, offset: float = 0.0) -> "Estimate":
         """The same evidence on the scale factor × value + offset."""
         value, *ends = (None if x is None else factor * x + offset for x in (self.value, self.lower, self.upper))
         lower, upper = ends if factor > 0 else ends[::-1]
         std_error = None if self.std_error is None else abs(factor) * self.std_error
-        return replace(self, metric=metric, value=value, lower=lower, upper=upper, std_error=std_error)
+        return self.with_(metric=metric, value=value, lower=lower, upper=upper, std_error=std_error)
 
     def reversed(self) -> "Estimate":
         """The same difference with the two models in the other order."""

@@ -123,5 +123,8 @@ class Results(BaseModel):
         }
 
     def with_(self, **changes: Any) -> "Results":
-        """A copy. Unlike pydantic's own, it does not keep the index of the original."""
-        return self.model_construct(**{name: getattr(self, name) for name in type(self).model_fields} | changes)
+        """A copy. Unlike pydantic's own, it keeps nothing that was derived from the original, unless it still holds."""
+        copy = self.model_construct(**{name: getattr(self, name) for name in type(self).model_fields} | changes)
+        if "index" in vars(self) and not changes.keys() & {"estimates", "plan"}:
+            vars(copy)["index"] = self.index
+        return copy

@@ -2,12 +2,20 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from rocaudit.array_types import Bools, Floats, Ints
+
+
+class _Clusters(NamedTuple):
+    """The clusters that some rows fall in: how many, and the sum of the squares of their masses among those rows."""
+
+    number: int
+    squared_mass: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +39,7 @@ class Design:
     weight_max: Floats | None = None
     # Where the classes were sampled at different rates, the largest weight of a negative and of a positive.
     class_weights: tuple[float, float] | None = None
+    _counted: dict[bytes | None, _Clusters] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def simple(self) -> bool:
@@ -90,9 +99,9 @@ class Design:
         An estimate that depends on a row only through its cell gets the same value and variance.
         """
         key = cell if self.cluster is None else self.cluster.astype(np.int64) * cells + cell
-        count = np.bincount(key, self.count).astype(np.float64)
-        kept = np.flatnonzero(count)
-        count = count[kept]
+        counts = np.bincount(key, self.count)
+        kept = np.flatnonzero(counts > 0)
+        count = counts[kept].astype(np.float64)
         cluster = None if self.cluster is None else kept // cells
         pooled = Design(len(kept), count, cluster=cluster, sites=self.sites, class_weights=self.class_weights)
         if self.weight is not None:
@@ -123,32 +132,29 @@ class Design:
 
     def units(self, among: Bools | None = None) -> int:
         """The number of independent units: clusters if there are any, else observations."""
-        if self.cluster is None:
-            return self.observations(among)
-        return self._clusters if among is None else int(np.count_nonzero(np.bincount(self.cluster[among])))
+        return self.observations(among) if self.cluster is None else self._clusters(among).number
 
     def cases(self, among: Bools | None = None) -> int:
         """The number of subjects. A site is none, since its rows are different people."""
         return self.observations(among) if self.sites else self.units(among)
 
-    @cached_property
-    def _clusters(self) -> int:
-        assert self.cluster is not None
-        return int(np.count_nonzero(np.bincount(self.cluster)))
-
-    @cached_property
-    def _cluster_masses(self) -> Floats:
-        return self.cluster_totals(1.0)
+    def _clusters(self, among: Bools | None) -> _Clusters:
+        """Every interval asks about the same few sets of rows, such as the positives, so each is counted once."""
+        key = None if among is None else np.packbits(among).tobytes()
+        if (found := self._counted.get(key)) is None:
+            masses = self.cluster_totals(1.0 if among is None else among)
+            found = self._counted[key] = _Clusters(int(np.count_nonzero(masses > 0)), float((masses**2).sum()))
+        return found
 
     def effective_units(self, among: Bools | None = None) -> float:
         """Kish's (1965) (Σk)²/Σk² over the units' masses: as many equal units as tell the same."""
         if self.simple:
             return float(self.observations(among))
         if self.cluster is None:
-            squares = self._squared_mass if among is None else self._squared_mass * among
+            squares = float((self._squared_mass if among is None else self._squared_mass * among).sum())
         else:
-            squares = (self._cluster_masses if among is None else self.cluster_totals(among)) ** 2
-        return self.total(among) ** 2 / float(squares.sum()) if squares.any() else 0.0
+            squares = self._clusters(among).squared_mass
+        return self.total(among) ** 2 / squares if squares else 0.0
 
     def heaviest(self, among: Bools | None = None) -> float:
         """The largest weight among these rows."""
@@ -242,7 +248,7 @@ class Design:
     def cluster_totals(self, values: Floats | Bools | float) -> Floats:
         """Each cluster's sum of mass times value."""
         assert self.cluster is not None
-        return np.bincount(self.cluster, self.mass * values).astype(np.float64)
+        return np.bincount(self.cluster, self.mass * values).astype(np.float64, copy=False)
 
     @property
     def _squared_mass(self) -> Floats:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 from statistics import NormalDist
 
 import numpy as np
@@ -12,6 +13,7 @@ from rocaudit.model.estimate import Estimate
 from rocaudit.model.messages import note
 
 
+@lru_cache(1024)
 def critical_value(level: float, df: float = math.inf) -> float:
     """The two-sided normal quantile, or Student's where the degrees of freedom are finite."""
     upper = (1 + level) / 2

@@ -56,7 +56,7 @@ class Level:
         clusters = None
         if design.cluster is not None and influence is not None:
             totals = design.cluster_totals(influence)
-            present = np.flatnonzero(totals)
+            present = np.flatnonzero(totals != 0)
             clusters = present, totals[present]
         return cls(estimate, variance, design.units(), size, effective, clusters)
 
@@ -71,9 +71,10 @@ class Level:
     def correlation(self, other: "Level") -> float:
         if self.clusters is None or other.clusters is None:
             return 0.0
-        _, mine, theirs = np.intersect1d(self.clusters[0], other.clusters[0], assume_unique=True, return_indices=True)
-        shared = float((self.clusters[1][mine] * other.clusters[1][theirs]).sum())
-        return shared and shared / math.sqrt((self.clusters[1] ** 2).sum() * (other.clusters[1] ** 2).sum())
+        (mine, my_totals), (theirs, their_totals) = self.clusters, other.clusters
+        in_theirs, in_mine = np.isin(mine, theirs, kind="table"), np.isin(theirs, mine, kind="table")
+        shared = float((my_totals[in_theirs] * their_totals[in_mine]).sum())
+        return shared and shared / math.sqrt((my_totals**2).sum() * (their_totals**2).sum())
 
 
 def contrast(metric: str, levels: Sequence[Level], weights: Floats, level: float) -> Estimate:
@@ -196,7 +197,8 @@ def _equality(metric: str, method: str, levels: Sequence[Level], values: Floats,
     if len(levels) < 2:
         return Estimate(metric, method=method, notes=note("too_few_levels"))
     correlation = np.diag([_allowance(level) for level in levels])
-    for i, j in combinations(range(len(levels)), 2):
+    clustered = [place for place, level in enumerate(levels) if level.clusters is not None]
+    for i, j in combinations(clustered, 2):
         correlation[i, j] = correlation[j, i] = levels[i].correlation(levels[j])
     test = equality_test(metric, method, values, correlation * np.outer(spreads, spreads))
     if len(levels) < of and not test.notes:

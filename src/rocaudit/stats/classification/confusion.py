@@ -15,7 +15,7 @@ from rocaudit.stats.design import Design
 from rocaudit.stats.distributions import critical_value
 from rocaudit.stats.intervals.added_unit import class_unit_masses
 from rocaudit.stats.intervals.mover import Share, function_limits, ratio_limits
-from rocaudit.stats.intervals.proportions import proportion, wilson_overreaches
+from rocaudit.stats.intervals.proportions import counted_proportion, proportion, wilson_overreaches
 from rocaudit.stats.subgroups import Level
 
 # Tables with the true class in rows and the called class in columns, in the last two axes.
@@ -36,6 +36,7 @@ _SHARES = {
     "jaccard": ([_TP], [_TP, _FP, _FN], "no_positives_or_calls"),
     "prevalence": ([_TP, _FN], [_TP, _FP, _FN, _TN], "no_rows"),
 }
+_MARKS = {name: [np.isin(range(4), cells) for cells in share[:2]] for name, share in _SHARES.items()}
 # With a cell below this, large-sample bounds pass a model at its goal more than 5% of the time.
 _SPARSE_CELL = 10
 _MOVER = "mover_exact"
@@ -124,13 +125,18 @@ class Confusion:
         hit, among = self._rows(share.metric)
         if share.value is None or share.std_error is None:
             return Level.of(share, 0, 0, self.design, None)
-        influence = (hit - share.value) * among
+        influence = None if self.design.cluster is None else (hit - share.value) * among
         return Level.of(share, share.std_error**2, self.design.observations(among), self.design, influence, among)
 
     def _share(self, metric: str) -> list[Estimate]:
+        hits, among, empty = _SHARES[metric]
+        if self._design.simple:
+            counts = self._table.ravel().tolist()
+            totals = sum(counts[cell] for cell in hits), sum(counts[cell] for cell in among)
+            return list(counted_proportion(metric, *totals, self.level, empty))
         if metric not in self._shares:
             self._shares[metric] = proportion(
-                metric, *self._rows(metric), self._design, self.level, _SHARES[metric][2], self._unit_masses(metric)
+                metric, *self._rows(metric), self._design, self.level, empty, self._unit_masses(metric)
             )
         return self._shares[metric]
 
@@ -156,8 +162,8 @@ class Confusion:
 
     def _rows(self, share: str) -> tuple[Bools, Bools]:
         """The pooled rows that count towards a share, and those among which it is taken."""
-        hit, among = (np.array([cell in cells for cell in range(4)])[self.cell] for cells in _SHARES[share][:2])
-        return hit, among
+        hit, among = _MARKS[share]
+        return hit[self.cell], among[self.cell]
 
     def _f1(self) -> Estimate:
         # F1 rises with TP / (TP + FP + FN), which is a plain proportion, so it inherits that interval.

@@ -1,6 +1,7 @@
 """Intervals for a proportion under any design."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 from scipy import special
@@ -72,19 +73,14 @@ def proportion(
     of hits, where the rows among them do not show these: a PPV with no false positive has no negative's weight.
     """
     if design.is_simple(among, unit_masses):
-        design = design.as_simple()
+        return list(
+            counted_proportion(metric, design.observations(hit & among), design.observations(among), level, empty)
+        )
     hits, size = design.total(hit & among), design.total(among)
-    method = "wilson" if design.simple else "site_cr2" if design.sites else "added_unit"
-    counted = Estimate(metric, method=method, numerator=hits, denominator=size)
+    counted = Estimate(metric, method="site_cr2" if design.sites else "added_unit", numerator=hits, denominator=size)
     if not size:
         return [counted.with_(notes=note(empty))]
     share = hits / size
-
-    if design.simple:
-        counted = counted.with_(value=share, std_error=math.sqrt(share * (1 - share) / size))
-        wilson = wilson_interval(share, size, critical_value(level))
-        return [counted.with_(lower=wilson[0], upper=wilson[1]), as_exact(counted, level)]
-
     influence = (hit - share) * among / size
     uncertainty = Uncertainty.of_mean(influence, among, design, unit_masses)
     if design.units(among) < 2:
@@ -99,6 +95,20 @@ def proportion(
         method="korn_graubard", primary=False, value=share, std_error=math.sqrt(variance), lower=lower, upper=upper
     )
     return [primary, published]
+
+
+# Small subgroups give the same few counts over and over.
+@lru_cache(4096)
+def counted_proportion(metric: str, hits: float, size: float, level: float, empty: str) -> tuple[Estimate, ...]:
+    """Of independent rows that weigh the same: by Wilson's interval, and then by Clopper and Pearson's."""
+    hits, size = float(hits), float(size)
+    counted = Estimate(metric, method="wilson", numerator=hits, denominator=size)
+    if not size:
+        return (counted.noted(empty),)
+    share = hits / size
+    lower, upper = wilson_interval(share, size, critical_value(level))
+    counted = counted.with_(value=share, std_error=math.sqrt(share * (1 - share) / size))
+    return counted.with_(lower=lower, upper=upper), as_exact(counted, level)
 
 
 def korn_graubard_interval(share: float, variance: float, rows: int, units: int, level: float) -> tuple[float, float]:
