@@ -8,6 +8,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from support import said, simulated, table_rows, text_of, validated
 
+import rocaudit
 from rocaudit.analysis.leads import explained
 from rocaudit.model.estimate import Estimate
 from rocaudit.report.html import render_html
@@ -147,3 +148,22 @@ def test_probabilities_that_were_fitted_to_these_rows_are_warned_of():
 def test_a_few_round_probabilities_may_add_up_by_chance():
     table = {"y": [1, 0, 0, 0, 0] * 40 + [1, 0] * 40, "a": [0.2] * 200 + [0.5] * 80}
     assert "fitted_to_these_data" not in said(validated(table))
+
+
+def judged_on_p(**criterion):
+    y = np.arange(200) % 2
+    table = {"y": y, "a": y + np.linspace(0, 1.5, 200), "b": np.sin(np.arange(200))}
+    plan = {"criteria": [{"model": "a", "on": "p_value", "at_most": 0.05} | criterion]}
+    return rocaudit.validate(table, plan=plan, label="y", scores=["a", "b"], n_resamples=200)
+
+
+def test_a_criterion_may_be_on_the_bootstrap_test_of_a_difference():
+    (judged,) = judged_on_p(metric="auc_difference", versus="b", method="bootstrap_percentile").criteria
+    # No resample reverses so wide a lead, which leaves the smallest p-value that 200 of them can give.
+    assert (judged.met, judged.estimate.p_value) == (True, pytest.approx(2 / 201))
+
+
+@pytest.mark.parametrize("method", ["bootstrap_percentile", "delong"])
+def test_one_auc_has_no_test_by_a_method_that_tests_differences(method):
+    with pytest.raises(rocaudit.InputError, match="has no test here"):
+        judged_on_p(metric="auc", method=method)

@@ -7,8 +7,6 @@ from rocaudit.qualification.examples import Examples
 
 # A key with "@" is an earlier release's method. These give no verdict either.
 NO_VERDICT = {
-    "gains": "only earlier releases computed it",
-    "influence_logit": "only earlier releases computed it",
     "hazard_spline": "it draws a curve, whose summaries have no interval or test",
     "lowess": "it draws a curve, whose summaries have no interval or test",
 }

@@ -1,7 +1,11 @@
-"""Each protected group against its reference: favourable calls, error rates and calibration."""
+"""Each protected group against its reference: favourable calls, error rates and calibration.
+
+Only the plan's own rules are measured: nobody is refused at a threshold that the report chose.
+"""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -26,7 +30,7 @@ def analyse(study: Study, store: Store) -> None:
     for column, reference in plan.fairness.reference.items():
         levels = _levels(study, scored, column, reference)
         views = _views(scored, column, levels)
-        for rule in _rules(study):
+        for rule in chain(*study.planned_rules()):
             rates = {name: _selection_rate(view, rule, store) for name, view in views.items()}
             for name, found in rates.items():
                 if name != reference:
@@ -48,12 +52,6 @@ def analyse(study: Study, store: Store) -> None:
         store.warn("adverse_impact", *ratios)
     if unequal := [gap for gap in of_errors if confirmed(gap, study.level)]:
         store.warn("unequal_errors", *unequal)
-
-
-def _rules(study: Study) -> list[Rule]:
-    """Only those that the plan states: nobody is refused at a threshold that the report chose."""
-    calling = [model for model in study.plan.models if model.prediction or model.threshold]
-    return [rule for model in calling for rule in study.rules(model)]
 
 
 def _levels(study: Study, scored: Study, column: str, reference: str) -> list[str]:
@@ -89,7 +87,7 @@ def _selection_rate(view: Study, rule: Rule, store: Store) -> Level:
 
 def _against_outcomes(study: Study, views: Mapping[str, Study], store: Store) -> Iterator[dict[str, Level]]:
     """For each measure that needs the label, its result in every level."""
-    for rule in _rules(study):
+    for rule in chain(*study.planned_rules()):
         for metric in ("fpr", "fnr"):
             yield {name: _error_rate(metric, view, rule, store) for name, view in views.items()}
     for model in probabilities(study):

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import combinations, pairwise
+from itertools import chain, combinations, pairwise
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from rocaudit.analysis.multiclass import subgroups as many_classes
 from rocaudit.analysis.multiclass.classes import Classes, classes_of
 from rocaudit.analysis.preparation import prepared
 from rocaudit.analysis.store import Store
-from rocaudit.analysis.study import Study
+from rocaudit.analysis.study import Study, rule_pairs
 from rocaudit.data.samples import stage_of
 from rocaudit.model.estimate import Estimate
 from rocaudit.model.keys import Key, Subset, at, level
@@ -86,10 +86,10 @@ def _add_sizes(view: Study, store: Store) -> None:
 
 def _two_classes(view: Study, main: Study, store: Store) -> Iterator[Level]:
     """A threshold that was chosen from the main sample would favour it, so only the plan's own are applied."""
-    rules = [rule for rule in main.all_rules() if not rule.exploratory]
-    yield from two_classes.measure_level(view, store, rules, combinations(view.scored, 2))
-    for first, second in comparison.rule_pairs(main):
-        for metric in () if first.exploratory or second.exploratory else ("sensitivity", "specificity"):
+    rules = main.planned_rules()
+    yield from two_classes.measure_level(view, store, list(chain(*rules)), combinations(view.scored, 2))
+    for first, second in rule_pairs(rules):
+        for metric in ("sensitivity", "specificity"):
             difference = comparison.call_difference(view, f"{metric}_difference", first, second)
             store.add(explained(difference, view.level), subset=view.subset)
     for name, probability in () if view.why_no_prevalence else probabilities(view).items():

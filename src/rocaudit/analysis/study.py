@@ -1,8 +1,9 @@
 """A sample seen through a plan: what analyses compute from, with shared work done once."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import combinations, product
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from rocaudit.data.features import FeatureRows
 from rocaudit.data.sample import NO_RESULT, Dataset, Factor, Sample
 from rocaudit.model import catalogue
 from rocaudit.model.estimate import Estimate
-from rocaudit.model.keys import LEAST_COST, YOUDEN, At, Subset, at, level
+from rocaudit.model.keys import LEAST_COST, YOUDEN, At, Subset, level, planned
 from rocaudit.model.provenance import RowAccount
 from rocaudit.plan import Model, Plan
 from rocaudit.stats.bootstrap.resampling import Resampling
@@ -60,6 +61,11 @@ class Rule:
     def tags(self) -> dict[str, object]:
         """What marks an estimate as made under this rule."""
         return {"model": self.model.name, "at": self.at, "exploratory": self.exploratory}
+
+    def against(self, other: "Rule") -> dict[str, object]:
+        """What marks an estimate as a comparison of this rule with another."""
+        exploratory = self.exploratory or other.exploratory
+        return self.tags | {"versus": other.model.name, "versus_at": other.at, "exploratory": exploratory}
 
 
 @dataclass(frozen=True, eq=False)
@@ -160,7 +166,7 @@ class Study:
         """The model's pre-specified rules, or failing those the exploratory one at Youden's point."""
         if model.prediction:
             return [Rule(model)]
-        given = [Rule(model, at(threshold=model.as_written(each)), each) for each in model.threshold]
+        given = [Rule(model, *each) for each in zip(planned(model), model.threshold, strict=True)]
         return given or [self.chosen_rule(model, YOUDEN, self.rankings[model.name].youden_point())]
 
     def is_judged(self, first: Model, second: Model) -> bool:
@@ -170,6 +176,10 @@ class Study:
 
     def all_rules(self) -> list[Rule]:
         return [rule for model in self.plan.models for rule in self.rules(model)]
+
+    def planned_rules(self) -> list[list[Rule]]:
+        """The pre-specified rules of each model that has any."""
+        return [self.rules(model) for model in self.plan.models if model.prediction or model.threshold]
 
     def chosen_rule(self, model: Model, where: At, point: int) -> Rule:
         """The exploratory rule at a point of the model's ROC curve."""
@@ -202,6 +212,12 @@ class Study:
         """The rows in which the worst case stands in for the model's result, if there are any."""
         marked = self.sample.factors.get(absent_key(model))
         return None if marked is None or not marked.codes.any() else marked.codes.astype(np.bool_)
+
+
+def rule_pairs(by_model: Iterable[Sequence[Rule]]) -> Iterator[tuple[Rule, Rule]]:
+    """Two models' rules in step where they have equally many, and otherwise each with each."""
+    for first, second in combinations(by_model, 2):
+        yield from zip(first, second, strict=True) if len(first) == len(second) else product(first, second)
 
 
 def absent_key(model: Model) -> str:

@@ -64,6 +64,8 @@ def _claims_a_difference(criterion: Criterion, estimate: Estimate) -> bool:
 
 def _check_can_judge(criterion: Criterion, place: str, estimate: Estimate) -> None:
     """What the plan alone cannot show, since it depends on the method."""
-    if criterion.on == "p_value" and not catalogue.has_test(estimate.method):
+    # DeLong's method and the bootstrap test a difference but not a single AUC. A test that fails has a note.
+    untested = criterion.method and estimate.p_value is None and not estimate.notes
+    if criterion.on == "p_value" and (untested or not catalogue.has_test(estimate.method)):
         name = catalogue.metric(estimate.metric).in_text
         raise InputError(f"{place} is on a p-value, but {name} has no test here.", 'Remove on = "p_value".')

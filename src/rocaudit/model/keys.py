@@ -1,7 +1,10 @@
 """What an estimate is of: its metric, its models, its rows and the point at which it was read."""
 
 import re
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from rocaudit.plan import Model
 
 # The rows, as (column, level) pairs. A test across all the levels of a column has no level.
 Subset = tuple[tuple[str, str | None], ...]
@@ -36,6 +39,11 @@ class Key(NamedTuple):
 
 def at(**settings: float | str) -> At:
     return tuple(settings.items())
+
+
+def planned(model: "Model") -> list[At]:
+    """Where the model is read at each of the plan's thresholds."""
+    return [at(threshold=model.as_written(threshold)) for threshold in model.threshold]
 
 
 def level(column: str, name: str | None = None) -> Subset:

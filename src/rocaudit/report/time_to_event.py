@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from rocaudit.model.keys import At, at
+from rocaudit.model.keys import At, planned
 from rocaudit.model.results import Results
 from rocaudit.plan import Model
 from rocaudit.plan.time_to_event import status_codes
@@ -18,7 +18,7 @@ def leading_measures(results: Results, model: Model, decided_at: At) -> dict[str
     concordance = "c_wolbers" if results.plan.data.competing else "c_uno"
     wanted: dict[str, At] = dict.fromkeys(("auc", concordance, "observed_over_expected", "calibration_slope"), ())
     if model.threshold:
-        wanted |= dict.fromkeys(("sensitivity", "specificity"), at(threshold=model.as_written(model.threshold[0])))
+        wanted |= dict.fromkeys(("sensitivity", "specificity"), planned(model)[0])
     return wanted | {"net_benefit": decided_at}
 
 

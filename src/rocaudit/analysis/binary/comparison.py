@@ -1,11 +1,11 @@
 """Paired comparisons of models on the same rows."""
 
 from collections.abc import Iterator
-from itertools import combinations, product
+from itertools import combinations
 
 from rocaudit.analysis.leads import add_differences, conclude_on_lead
 from rocaudit.analysis.store import Store
-from rocaudit.analysis.study import Rule, Study
+from rocaudit.analysis.study import Rule, Study, rule_pairs
 from rocaudit.model.estimate import Estimate
 from rocaudit.model.keys import of_class
 from rocaudit.plan import Model
@@ -23,7 +23,7 @@ def analyse(study: Study, store: Store) -> None:
             store.add(Estimate("auc_omnibus").noted("omnibus_absent") if penalised else study.paired.omnibus())
         conclude_on_lead(store, families[0], study.level, penalised)
 
-    pairs = list(rule_pairs(study))
+    pairs = list(rule_pairs(map(study.rules, study.plan.models)))
     for metric in ("sensitivity_difference", "specificity_difference"):
         found = add_differences(store, (call_difference(study, metric, *pair) for pair in pairs), study.level)
         if len(study.scored) < 2:
@@ -33,7 +33,7 @@ def analyse(study: Study, store: Store) -> None:
             conclude_on_lead(store, [e for e in first_rules.values() if not e.exploratory], study.level, penalised)
     for first, second in pairs:
         if not (first.exploratory or second.exploratory):
-            store.add(_paired_table(study, first, second), **_tags(first, second))
+            store.add(_paired_table(study, first, second), **first.against(second))
 
 
 def auc_differences(study: Study, first: Model, second: Model, every_method: bool = False) -> list[Estimate]:
@@ -68,17 +68,11 @@ def noting_left_out(difference: Estimate, study: Study, view: Study) -> Estimate
     return difference.noted("rival_absent", size=left_out, model=difference.versus)
 
 
-def rule_pairs(study: Study) -> Iterator[tuple[Rule, Rule]]:
-    """Two models' rules in step where they have equally many, and otherwise each with each."""
-    for first, second in combinations([study.rules(model) for model in study.plan.models], 2):
-        yield from zip(first, second, strict=True) if len(first) == len(second) else product(first, second)
-
-
 def call_difference(study: Study, metric: str, first: Rule, second: Rule) -> Estimate:
     view, truth = comparable(study, first.model, second.model), metric == "sensitivity_difference"
     right = [rule.calls(view.sample) == truth for rule in (first, second)]
     found = paired_difference(metric, right[0], right[1], view.positive == truth, view.design, view.level)
-    found = noting_left_out(found.with_(**_tags(first, second)), study, view)
+    found = noting_left_out(found.with_(**first.against(second)), study, view)
     return without_interval(found) if found.exploratory else found
 
 
@@ -91,8 +85,3 @@ def _paired_table(study: Study, first: Rule, second: Rule) -> Iterator[Estimate]
     for label, rows in ((positive, view.positive), (negative, ~view.positive)):
         for metric, cell in cells.items():
             yield Estimate(metric, subset=of_class(label), value=view.design.total(cell & rows))
-
-
-def _tags(first: Rule, second: Rule) -> dict[str, object]:
-    exploratory = first.exploratory or second.exploratory
-    return first.tags | {"versus": second.model.name, "versus_at": second.at, "exploratory": exploratory}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -19,12 +20,12 @@ from rocaudit.stats.intervals.proportions import class_rate, proportion
 
 
 def applies(study: Study) -> bool:
-    return study.plan.is_about_lending and bool(_rules(study) or (study.scored and study.has_outcomes))
+    return study.plan.is_about_lending and bool(study.planned_rules() or (study.scored and study.has_outcomes))
 
 
 def analyse(study: Study, store: Store) -> None:
-    rules, applicants = _rules(study), _applicants(study)
-    for rule in (rule for own in rules for rule in own):
+    rules, applicants = study.planned_rules(), _applicants(study)
+    for rule in chain(*rules):
         decided = ~absent(rule.model, applicants.sample)
         approved = ~rule.calls(applicants.sample)
         store.add(_share("approval_rate", applicants, approved, decided), **rule.tags)
@@ -34,7 +35,7 @@ def analyse(study: Study, store: Store) -> None:
             store.add(_bad_rate("bad_rate_declined", study, declined), **rule.tags)
     for champion, challenger in _pairs(rules):
         found = _swaps(study, applicants, champion, challenger)
-        store.add(found, **challenger.tags, versus=champion.model.name, versus_at=champion.at)
+        store.add(found, **challenger.against(champion))
     for model in study.scored if study.has_outcomes else ():
         store.add(_bands(study, model), model=model.name)
     if rules:
@@ -42,11 +43,6 @@ def analyse(study: Study, store: Store) -> None:
         found_first = (store.find(key, first.model.name, at=first.at) for key in ("approval_rate", "bad_rate_approved"))
         if known := [estimate for estimate in found_first if estimate and estimate.value is not None]:
             store.conclude("approvals", *known)
-
-
-def _rules(study: Study) -> list[list[Rule]]:
-    """The pre-specified rules of each model that has any."""
-    return [study.rules(model) for model in study.plan.models if model.threshold or model.prediction]
 
 
 def _pairs(rules: list[list[Rule]]) -> Iterator[tuple[Rule, Rule]]:

@@ -1,6 +1,7 @@
 """Ranking, the rate of positives, calibration and drift, period by period."""
 
 from collections import defaultdict
+from itertools import chain
 
 from rocaudit.analysis.binary.calibration import probabilities
 from rocaudit.analysis.credit import alerts, drift, portfolio
@@ -31,7 +32,7 @@ def analyse(study: Study, store: Store) -> None:
             f"The column {quoted([column])} is both the period and a group.",
             "Remove it from data.groups: periods have a section of their own.",
         )
-    rules = [rule for rule in study.all_rules() if not rule.exploratory] if study.binary else []
+    rules = list(chain(*study.planned_rules())) if study.binary else []
     has_calls = any(rule.model.prediction for rule in rules)
     slim = study if has_calls else portfolio.narrowed(study, plan.credit.grade, *(m.score for m in study.scored))
     scale = scale_of(study) if plan.credit.grade else None

@@ -8,7 +8,7 @@ TIME_TO_EVENT = (
     Analysis("rows", follow_up.account),
     Analysis("discrimination", performance.discrimination),
     Analysis("incidence", follow_up.incidence),
-    Analysis("classification", performance.classification, performance.planned_rules),
+    Analysis("classification", performance.classification, lambda study: study.planned_rules()),
     Analysis("comparison", performance.comparison, lambda study: len(study.plan.models) > 1),
     Analysis("calibration", calibration.analyse),
     Analysis("decision_curve", decision_curve.analyse, has_risks_and_thresholds),

@@ -2,21 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import combinations, product
+from itertools import chain, combinations
 
 from rocaudit.analysis.binary.discrimination import roc_curves
 from rocaudit.analysis.chance import warn_of_reversed_scores
 from rocaudit.analysis.leads import add_differences, conclude_on_lead
 from rocaudit.analysis.store import Store
-from rocaudit.analysis.study import Rule, Study
+from rocaudit.analysis.study import Rule, Study, rule_pairs
 from rocaudit.model.estimate import Estimate
 from rocaudit.stats.survival.measure import compare
 from rocaudit.stats.survival.weighted import SHARES
-
-
-def planned_rules(study: Study) -> list[list[Rule]]:
-    """The rules of each model that has any. No threshold is chosen from censored data."""
-    return [study.rules(model) for model in study.plan.models if model.threshold]
 
 
 def discrimination(study: Study, store: Store) -> None:
@@ -36,7 +31,7 @@ def add_discrimination(view: Study, store: Store) -> None:
 
 
 def classification(study: Study, store: Store) -> None:
-    rules = [rule for own in planned_rules(study) for rule in own]
+    rules = list(chain(*study.planned_rules()))
     for rule in rules:
         add_shares(study, store, rule)
         called = study.design.mean(rule.calls(study.sample))
@@ -65,10 +60,7 @@ def _differences(study: Study) -> Iterator[Estimate]:
     for by_model in (*cohort.discrimination.values(), *briers):
         for a, b in combinations(by_model, 2):
             yield from (found.with_(model=a, versus=b) for found in compare(by_model[a], by_model[b], study.level))
-    for ours, theirs in combinations(planned_rules(study), 2):
-        # In step where two models have equally many rules, and otherwise each with each.
-        for first, second in zip(ours, theirs, strict=True) if len(ours) == len(theirs) else product(ours, theirs):
-            tags = first.tags | {"versus": second.model.name, "versus_at": second.at}
-            for metric in SHARES[:2]:
-                shares = [cohort.share(metric, rule.calls(study.sample)) for rule in (first, second)]
-                yield from (found.with_(**tags) for found in compare(shares[0], shares[1], study.level, of_calls=True))
+    for first, second in rule_pairs(study.planned_rules()):
+        for metric in SHARES[:2]:
+            ours, theirs = (cohort.share(metric, rule.calls(study.sample)) for rule in (first, second))
+            yield from (e.with_(**first.against(second)) for e in compare(ours, theirs, study.level, of_calls=True))

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from rocaudit.analysis.store import Store
 from rocaudit.analysis.study import Study
 from rocaudit.analysis.subgroups import analyse_subgroups, pairs_to_compare
 from rocaudit.analysis.survival.calibration import add_ratio
 from rocaudit.analysis.survival.follow_up import add_counts
-from rocaudit.analysis.survival.performance import add_discrimination, add_shares, planned_rules
+from rocaudit.analysis.survival.performance import add_discrimination, add_shares
 from rocaudit.plan import Model
 from rocaudit.stats.subgroups import ROWS_PER_DF, Level
 from rocaudit.stats.survival.measure import compare
@@ -35,7 +36,7 @@ def _measure(view: Study, store: Store, pairs: Iterable[tuple[Model, Model]]) ->
         auc, size = store.get("auc", name, subset=subset), m * n / max(m + n, 1)
         variance = (auc.std_error or 0) ** 2
         yield Level(auc, variance, follow_up.rows, size, (m + n) / ROWS_PER_DF, None, (round(m), round(n)))
-    for rule in (rule for own in planned_rules(view) for rule in own):
+    for rule in chain(*view.planned_rules()):
         add_shares(view, store, rule)
         for metric, size in (("sensitivity", m), ("specificity", n)):
             share = store.get(metric, rule.model.name, subset=subset, at=rule.at)

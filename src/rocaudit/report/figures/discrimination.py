@@ -43,8 +43,7 @@ def roc(results: Results, size: Size = "half") -> Figure:
 
 
 def _operating_points(results: Results, model: str) -> list[tuple[float, float]]:
-    index, declared = results.index, results.plan.model(model)
-    planned = [keys.at(threshold=declared.as_written(threshold)) for threshold in declared.threshold]
+    index, planned = results.index, keys.planned(results.plan.model(model))
     rates = [
         [index.get(metric, model, at=at).value or 0 for metric in ("specificity", "sensitivity")] for at in planned
     ]
