@@ -16,7 +16,8 @@ from support import ROOT, simulated
 import rocaudit
 from rocaudit.record.line_ends import as_written
 from rocaudit.record.manifest import sha256
-from rocaudit.report import pdf, typesetter
+from rocaudit.report import pdf
+from rocaudit.report.pdf import typesetter
 from rocaudit.report.drawing import canvas
 from rocaudit.report.pdf import render_pdf
 

@@ -5,7 +5,7 @@ import pikepdf
 import pytest
 
 from rocaudit.report.pdf import render_pdf
-from rocaudit.report.typesetter import has_pango
+from rocaudit.report.pdf.typesetter import has_pango
 
 
 def glyphs(body):

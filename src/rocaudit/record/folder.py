@@ -39,7 +39,7 @@ def chosen_formats(formats: str | Sequence[str], offered: Collection[str] = DOCU
 def check_can_make(chosen: set[str]) -> None:
     """Refuse, before any long work, a PDF that this machine cannot typeset."""
     if "pdf" in chosen:
-        from rocaudit.report.typesetter import load_weasyprint
+        from rocaudit.report.pdf.typesetter import load_weasyprint
 
         try:
             load_weasyprint()

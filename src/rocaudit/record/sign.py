@@ -22,7 +22,7 @@ from rocaudit.report import pdf
 from rocaudit.report.context import context
 from rocaudit.report.filters import result_filters
 from rocaudit.report.html import environment
-from rocaudit.report.typesetter import has_pango
+from rocaudit.report.pdf.typesetter import has_pango
 
 if TYPE_CHECKING:
     from rocaudit.record.pades import Key, TimeStamper

@@ -1,8 +1,11 @@
 """Loading WeasyPrint, with fonts from a dependency and no access to files or the network."""
 
 import contextlib
+import ctypes.util
 import io
+import re
 import sys
+from collections.abc import Iterator
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -30,11 +33,27 @@ _INSTALL_PANGO = {
 }
 
 
+@contextlib.contextmanager
+def replaced(owner: object, name: str, stand_in: object) -> Iterator[None]:
+    original = getattr(owner, name)
+    setattr(owner, name, stand_in)
+    try:
+        yield
+    finally:
+        setattr(owner, name, original)
+
+
 @cache
 def load_weasyprint() -> Any:
+    find_library = ctypes.util.find_library
+
+    def search(name: str) -> str | None:
+        # On Linux each search that fails runs three programs, and WeasyPrint tries other systems' names first.
+        return None if sys.platform == "linux" and re.search(r"^lib|-\d$|-0\.0$", name) else find_library(name)
+
     try:
         # Without its system libraries it prints a banner before it fails.
-        with contextlib.redirect_stdout(io.StringIO()):
+        with contextlib.redirect_stdout(io.StringIO()), replaced(ctypes.util, "find_library", search):
             import weasyprint
     except OSError:
         install = _INSTALL_PANGO.get(sys.platform, _INSTALL_PANGO["linux"])
@@ -50,6 +69,16 @@ def has_pango() -> bool:
     except InputError:
         return False
     return True
+
+
+@contextlib.contextmanager
+def font_configuration() -> Iterator[Any]:
+    """It copies the fonts to a temporary folder, which it would remove only if it were collected as garbage."""
+    fonts = load_weasyprint().text.fonts.FontConfiguration()
+    try:
+        yield fonts
+    finally:
+        fonts.__del__()
 
 
 def fetcher() -> Any:

@@ -4,43 +4,51 @@ import gc
 import io
 import logging
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib.resources import files
 from typing import Any
 
 from rocaudit.errors import InputError
-from rocaudit.report.svg_text import set_by_the_line
-from rocaudit.report.typesetter import FONT_FACES, fetcher, load_weasyprint
+from rocaudit.report.pdf.drafts import fill_in
+from rocaudit.report.pdf.shortcuts import shortcuts
+from rocaudit.report.pdf.svg_text import set_by_the_line
+from rocaudit.report.pdf.typesetter import FONT_FACES, fetcher, font_configuration, load_weasyprint
 from rocaudit.text import one_line
 
+_ARCHIVAL = "pdf/a-2a"
 # A font larger than this, which in practice is a CJK font, is subset so that the PDF can be emailed.
 _LARGEST_WHOLE_FONT = 3_000_000
 # WeasyPrint's logger and the garbage collector's settings belong to the whole process, so threads take turns.
 _TYPESETTING = threading.Lock()
 
 
-def render_pdf(html: str) -> bytes:
-    with _TYPESETTING:
-        return _for_fast_web_view(_typeset(html))
-
-
-def _typeset(html: str) -> bytes:
+def render_pdf(html: str, finished: Callable[[], str] | None = None) -> bytes:
+    """With `finished`, `html` is a draft whose figures are blank. The page is asked for once that is laid out."""
     weasyprint = load_weasyprint()
-    fonts, fetch = weasyprint.text.fonts.FontConfiguration(), fetcher()
-    options = {"pdf_variant": "pdf/a-2a"}
-    try:
-        with _warnings_refused(), _seldom_collecting(), set_by_the_line():
-            faces = weasyprint.CSS(string=FONT_FACES, font_config=fonts, url_fetcher=fetch)
-            document = weasyprint.HTML(string=html, url_fetcher=fetch).render(fonts, stylesheets=[faces], **options)
+    with _TYPESETTING:
+        try:
+            with _warnings_refused(), _seldom_collecting():
+                content = _typeset(html, finished)
+        except weasyprint.urls.FatalURLFetchingError as error:
+            raise InputError(
+                f"A template refers to something outside the report, and nothing is fetched: {error}.",
+                "Embed it as a data URI.",
+            ) from None
+        return _for_fast_web_view(content)
+
+
+def _typeset(html: str, finished: Callable[[], str] | None = None) -> bytes:
+    weasyprint, fetch = load_weasyprint(), fetcher()
+    images: dict[str, Any] = {}
+    with font_configuration() as fonts, shortcuts(), set_by_the_line():
+        faces = weasyprint.CSS(string=FONT_FACES, font_config=fonts, url_fetcher=fetch)
+        source = weasyprint.HTML(string=html, url_fetcher=fetch)
+        document = source.render(fonts, stylesheets=[faces], cache=images, pdf_variant=_ARCHIVAL)
+        if not finished or fill_in(images, html, page := finished(), fetch):
             document.fonts = _WholeFonts()
-            content: bytes = document.write_pdf(finisher=_declare_accessible, uncompressed_pdf=True, **options)
-    except weasyprint.urls.FatalURLFetchingError as error:
-        raise InputError(
-            f"A template refers to something outside the report, and nothing is fetched: {error}.",
-            "Embed it as a data URI.",
-        ) from None
-    return content
+            return bytes(document.write_pdf(finisher=_declare_accessible, uncompressed_pdf=True, pdf_variant=_ARCHIVAL))
+    return _typeset(page)
 
 
 class _WholeFonts(dict[Any, Any]):
@@ -56,7 +64,7 @@ class _WholeFonts(dict[Any, Any]):
 def _declare_accessible(document: Any, pdf: Any) -> None:
     """WeasyPrint declares one standard at a time, though its output meets both."""
     metadata = pdf.objects[int(pdf.catalog["Metadata"].split()[0])]
-    declaration = files("rocaudit.report").joinpath("pdfua.xml").read_bytes()
+    declaration = files(__name__).joinpath("pdfua.xml").read_bytes()
     metadata.stream = [metadata.stream[0].replace(b"</rdf:RDF>", declaration + b"</rdf:RDF>")]
     pdf.catalog["PageMode"] = "/UseOutlines"
 

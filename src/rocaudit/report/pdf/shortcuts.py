@@ -1,0 +1,104 @@
+"""Sparing WeasyPrint the measuring that it repeats, or that cannot change a page.
+
+None of this changes a byte of the PDF, which a test checks on every sample.
+"""
+
+import copy
+import re
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from typing import Any, TypeVar
+
+from rocaudit.report.pdf.typesetter import replaced
+
+Value = TypeVar("Value")
+
+# The CSS properties that decide how a text is measured and broken.
+_OF_TEXT = re.compile(r"font_|hyphen|word_|(lang|direction|letter_spacing|overflow_wrap|tab_size|white_space)$")
+
+
+@contextmanager
+def shortcuts() -> Iterator[None]:
+    """For one document. WeasyPrint must be loaded already."""
+    from weasyprint.layout import inline, preferred, table
+
+    split, breaks = _measured_once(inline.split_first_line), cache(inline.can_break_text)
+    tables = _RoomyTables(table.auto_table_layout, preferred.table_cell_min_content_width)
+    with ExitStack() as stack:
+        for module, name, stand_in in (
+            (inline, "split_first_line", split),
+            (preferred, "split_first_line", split),
+            (inline, "can_break_text", breaks),
+            (preferred, "can_break_text", breaks),
+            (inline, "strut", _once_per_style(inline.strut)),
+            (table, "auto_table_layout", tables.lay_out),
+            (preferred, "table_cell_min_content_width", tables.narrowest),
+        ):
+            stack.enter_context(replaced(module, name, stand_in))
+        yield
+
+
+def _once_per_style(function: Callable[[Any], Value]) -> Callable[[Any], Value]:
+    # A style is a dictionary, so it is known by its id, and kept so that no other gets that id.
+    known: dict[int, tuple[Any, Value]] = {}
+
+    def remembered(style: Any) -> Value:
+        if id(style) not in known:
+            known[id(style)] = style, function(style)
+        return known[id(style)][1]
+
+    return remembered
+
+
+def _measured_once(split_first_line: Callable[..., Any]) -> Callable[..., Any]:
+    """A cell's text is measured to size its column and again to set it, and many cells say the same."""
+    from weasyprint.css.properties import INITIAL_VALUES
+
+    properties = [*filter(_OF_TEXT.match, INITIAL_VALUES), "text_decoration_line"]
+    look_of = _once_per_style(lambda style: (style.font_config, repr([style[name] for name in properties])))
+    lines: dict[tuple[Any, ...], Any] = {}
+
+    def split(
+        text: str, style: Any, context: Any, width: Any, spacing: Any, is_line_start: bool = True, minimum: bool = False
+    ) -> Any:
+        words = (text, look_of(style), spacing)
+        key = words if width is None else (*words, width, is_line_start, minimum)
+        if (unbroken := lines.get(words)) and width is not None and _fits(unbroken, width):
+            key = words
+        if key not in lines:
+            lines[key] = split_first_line(text, style, context, width, spacing, is_line_start, minimum)
+        layout, *sizes = lines[key]
+        layout = copy.copy(layout)
+        layout.max_width = width
+        return layout, *sizes
+
+    return split
+
+
+def _fits(line: Any, room: float) -> bool:
+    _, _, next_line, width, _, _ = line
+    return next_line is None and width <= room
+
+
+class _RoomyTables:
+    """How narrow a cell could be is found word by word. It does not matter in a table where no line need wrap."""
+
+    def __init__(self, lay_out: Callable[..., None], narrowest: Callable[..., float]) -> None:
+        self._lay_out, self._narrowest = lay_out, narrowest
+        self._cells: set[Any] = set()
+
+    def narrowest(self, context: Any, cell: Any, outer: bool) -> float:
+        return 0 if cell in self._cells else self._narrowest(context, cell, outer)
+
+    def lay_out(self, context: Any, wrapper: Any, containing_block: Any) -> None:
+        from weasyprint.layout.preferred import table_and_columns_preferred_widths
+
+        table = wrapper.get_wrapped_table()
+        if table.width != "auto" and table not in context.tables:
+            self._cells = {cell for group in table.children for row in group.children for cell in row.children}
+            _, _, _, widest, percentages, _, spacing, _ = table_and_columns_preferred_widths(context, wrapper)
+            self._cells = set()
+            if any(percentages) or sum(widest) + spacing > table.width:
+                del context.tables[table]
+        self._lay_out(context, wrapper, containing_block)
