@@ -1,4 +1,7 @@
-"""Making the documents in a second process, which loads its libraries while the first one analyses."""
+"""A second process for the documents, which loads its libraries while the first one analyses.
+
+With a PDF, it lays out a draft with blank figures, while the first one draws them and makes the other formats.
+"""
 
 import multiprocessing
 import os
@@ -6,13 +9,15 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
 
 from rocaudit.errors import InputError
 from rocaudit.model.results import Results
 from rocaudit.progress import Progress
-from rocaudit.record.folder import Documents, check_can_make, documents
+from rocaudit.record.files import HTML, PDF
+from rocaudit.record.folder import Documents, check_can_make, documents, page_of
 
 
 @contextmanager
@@ -38,12 +43,22 @@ def background_documents(chosen: set[str], jobs: int | None) -> Iterator[tuple[C
 
     def made_there(results: Results, chosen: set[str], progress: Progress) -> Iterator[tuple[str, bytes]]:
         progress.stage("Making the documents")
-        try:
+        left = {"pdf"} & chosen or chosen
+        with suppress(ConnectionError):
             ours.send(results)
+        if "pdf" in chosen:
+            for name, content in documents(results, chosen - left | {"html"}, progress):
+                if name == HTML:
+                    with suppress(ConnectionError):
+                        ours.send(content.decode())
+                if name != HTML or "html" in chosen:
+                    yield name, content
+            progress.stage("Typesetting the PDF")
+        try:
             made = ours.recv()
         except (EOFError, ConnectionError):
             # It failed. Trying here either succeeds or shows the cause.
-            made = documents(results, chosen, progress)
+            made = documents(results, left, progress)
         if isinstance(made, InputError):
             raise made
         yield from made
@@ -64,10 +79,11 @@ def _serve(connection: Connection, parents_end: Connection, chosen: set[str]) ->
         # If this fails, the process ends, and the first one finds the cause for itself.
         check_can_make(chosen)
         connection.send(None)
-        _get_ready(chosen, until=connection.poll)
+        _get_ready(chosen)
         results = connection.recv()
         try:
-            connection.send(list(documents(results, chosen, Progress())))
+            made = _typeset(results, connection) if "pdf" in chosen else documents(results, chosen, Progress())
+            connection.send(list(made))
         except InputError as refusal:
             connection.send(refusal)
 
@@ -79,11 +95,24 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _get_ready(chosen: set[str], until: Callable[[], bool]) -> None:
+def _get_ready(chosen: set[str]) -> None:
+    from rocaudit.report import html  # noqa: F401
     from rocaudit.report.drawing import canvas, charts
-    from rocaudit.report.html import compile_ahead
 
-    canvas.picture(lambda: charts.chart("x", "y", [charts.model_entry(0, "model")])[0])
     if "pdf" in chosen:
-        import pikepdf  # noqa: F401
-    compile_ahead(until)
+        from rocaudit.report.pdf import render_pdf
+
+        render_pdf('<html lang="en"><title>A first page is slow to set</title>a')
+    else:
+        canvas.picture(lambda: charts.chart("x", "y", [charts.model_entry(0, "model")])[0])
+
+
+def _typeset(results: Results, connection: Connection) -> Iterator[tuple[str, bytes]]:
+    from rocaudit.report.drawing.canvas import blank_figures
+    from rocaudit.report.pdf import render_pdf
+
+    # A thread takes the finished page, so that the first process need not wait to hand it over.
+    page = ThreadPoolExecutor(1).submit(connection.recv)
+    with blank_figures():
+        draft = page_of(results)
+    yield PDF, render_pdf(draft, page.result)

@@ -71,16 +71,20 @@ def with_own_templates(results: Results) -> Results:
     return results.with_(assets=replace(results.assets, templates={}))
 
 
+def page_of(results: Results) -> str:
+    from rocaudit.report.html import render_html
+
+    return with_lf(render_html(results).encode()).decode()
+
+
 def documents(results: Results, chosen: set[str], progress: Progress) -> Iterator[tuple[str, bytes]]:
     """Each chosen document's name and bytes, with the PDF last. `verify` compares a folder's with these."""
     if not chosen:
         return
-    from rocaudit.report.html import render_html
-
     progress.stage("Drawing the report")
-    page = render_html(results)
+    page = page_of(results)
     if "html" in chosen:
-        yield HTML, with_lf(page.encode())
+        yield HTML, page.encode()
     if others := chosen - {*DOCUMENTS}:
         from rocaudit.report.exports import exported
 

@@ -1,12 +1,11 @@
 """The report as one self-contained HTML file."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from importlib.resources import files
 from typing import Any
 
-from jinja2 import BytecodeCache, FunctionLoader, StrictUndefined, TemplateSyntaxError
-from jinja2.bccache import Bucket
+from jinja2 import FunctionLoader, StrictUndefined, TemplateSyntaxError
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from markupsafe import Markup
 
@@ -15,55 +14,8 @@ from rocaudit.model.results import Results
 from rocaudit.report import layout
 from rocaudit.report.context import context, section_context
 from rocaudit.report.filters import FILTERS, result_filters
+from rocaudit.report.template_cache import COMPILED
 from rocaudit.text import one_line, printable
-
-
-class _Compiled(BytecodeCache):
-    """The last source of each name is compiled once in a process, however many reports and endpoints use it."""
-
-    def __init__(self) -> None:
-        self._buckets: dict[str, Bucket] = {}
-
-    def load_bytecode(self, bucket: Bucket) -> None:
-        if (known := self._buckets.get(bucket.key)) and known.checksum == bucket.checksum:
-            bucket.code = known.code
-
-    def dump_bytecode(self, bucket: Bucket) -> None:
-        kept = Bucket(None, bucket.key, bucket.checksum)  # type: ignore[arg-type]
-        kept.code = bucket.code
-        self._buckets[bucket.key] = kept
-
-
-_COMPILED = _Compiled()
-# Nearly every report uses these. Compiling them takes as long as drawing its figures.
-_USUAL_TEMPLATES = (
-    *("report", "macros", "summary", "summary_macros", "previous_macros", "contents", "scope", "rows", "methods"),
-    *("provenance", "discrimination", "discrimination_details", "classification", "classification_macros"),
-    *("classification_details", "comparison", "comparison_details", "calibration", "calibration_details"),
-    *("decision_curve", "decision_curve_details", "operating_points"),
-)
-
-
-class _AnyFilter(dict[str, Any]):
-    """Filters that depend on the results need only exist when a template is compiled."""
-
-    def get(self, name: str, default: Any = None) -> Any:
-        return super().get(name, _needs_results)
-
-
-def _needs_results(*arguments: Any) -> None:
-    # Jinja tries filters on constants as it compiles, and leaves those that fail until it renders.
-    raise LookupError
-
-
-def compile_ahead(until: Callable[[], bool]) -> None:
-    """Use the wait for the results to compile templates."""
-    sandbox = environment({}, {})
-    sandbox.filters = _AnyFilter(sandbox.filters)
-    for name in _USUAL_TEMPLATES:
-        if until():
-            return
-        sandbox.get_template(f"{name}.html.j2")
 
 
 def render_html(results: Results, template: str = "report.html.j2") -> str:
@@ -117,7 +69,7 @@ def environment(variables: Mapping[str, Any], replaced: Mapping[str, str]) -> Im
 
     sandbox = ImmutableSandboxedEnvironment(
         loader=FunctionLoader(source),
-        bytecode_cache=_COMPILED,
+        bytecode_cache=COMPILED,
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

@@ -1,19 +1,17 @@
-"""Figures of an exact size in millimetres, the house look, and the way to SVG."""
+"""Figures of an exact size in millimetres, each model's look, and blanks that stand in for figures in a draft."""
 
-import io
-import re
-import threading
-import warnings
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import Any
+from itertools import count
+from typing import TYPE_CHECKING, Any
 
-import matplotlib as mpl
-from matplotlib.axes import Axes
-from matplotlib.backends.backend_svg import FigureCanvasSVG, RendererSVG
-from matplotlib.figure import Figure
-from matplotlib.text import Text
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 TEXT_WIDTH = 160.0
 FONT_POINTS = 9.5
@@ -21,39 +19,11 @@ LINE_HEIGHT = 4.2
 GREY, FAINT = "#555555", "#dddddd"
 
 _MM_PER_INCH = 25.4
-_LINE_SPACING = 1.2
 _COLOURS = ("#17406b", "#c8551b", "#00805e", "#8e4a9c", "#2b8cc4", "#8a6d00", "#b3264a")
 DASHES = ("solid", (0, (4, 1.6)), (0, (1, 1.3)), (0, (5, 1.4, 1, 1.4)))
 _MARKERS = "os^DvPX<>*hp"
-# No space after a comma, and no quotes: WeasyPrint would take them as part of a name.
-_SVG_FONTS = "STIXGeneral,Times New Roman,Liberation Serif,DejaVu Sans,Noto Serif CJK SC,Noto Sans CJK SC,serif"
-_LOOK: dict[Any, Any] = {
-    # The second has Hebrew and Arabic, whose widths would otherwise be guessed.
-    "font.family": ["STIXGeneral", "DejaVu Sans"],
-    "font.size": FONT_POINTS,
-    "axes.titlesize": FONT_POINTS + 0.5,
-    "axes.titleweight": "bold",
-    "axes.labelsize": FONT_POINTS + 0.5,
-    "axes.linewidth": 0.6,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.axisbelow": True,
-    "axes.formatter.useoffset": False,
-    "grid.color": FAINT,
-    "grid.linewidth": 0.4,
-    "lines.linewidth": 1.3,
-    "lines.markersize": 4.5,
-    "xtick.bottom": False,
-    "ytick.left": False,
-    "xtick.major.pad": 0,
-    "ytick.major.pad": 0,
-    "legend.frameon": False,
-    "text.parse_math": False,
-    "svg.fonttype": "none",
-    "svg.hashsalt": "rocaudit",
-}
-# matplotlib's settings and the warning filters belong to the whole process, so threads take turns.
-_DRAWING = threading.Lock()
+# While a draft is written, this numbers its blanks.
+_BLANKS: ContextVar[Iterator[int] | None] = ContextVar("blanks", default=None)
 
 
 @dataclass(frozen=True)
@@ -62,14 +32,8 @@ class Picture:
     width: float
 
 
-class _FlatSvg(RendererSVG):
-    """Without a group round every element, which halves what WeasyPrint must walk."""
-
-    def open_group(self, s: str, gid: str | None = None) -> None:
-        pass
-
-    def close_group(self, s: str) -> None:
-        pass
+class _Sized(BaseException):
+    """Ends the drawing of a figure as soon as its size is known."""
 
 
 def series(index: int) -> dict[str, Any]:
@@ -82,7 +46,13 @@ def series(index: int) -> dict[str, Any]:
 
 
 def new_figure(width: float, height: float) -> Figure:
-    figure = Figure(figsize=(width / _MM_PER_INCH, height / _MM_PER_INCH), dpi=72)
+    inches = (width / _MM_PER_INCH, height / _MM_PER_INCH)
+    if _BLANKS.get():
+        raise _Sized(*inches)
+    from matplotlib.backends.backend_svg import FigureCanvasSVG
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=inches, dpi=72)
     FigureCanvasSVG(figure)
     return figure
 
@@ -97,34 +67,30 @@ def fraction(figure: Figure, x: float, y: float) -> tuple[float, float]:
     return x / _MM_PER_INCH / figure.get_figwidth(), y / _MM_PER_INCH / figure.get_figheight()
 
 
-@contextmanager
-def house_look() -> Iterator[None]:
-    """Draw under the house look alone, whatever the user's matplotlibrc says."""
-    defaults = {key: value for key, value in mpl.rcParamsDefault.items() if not key.startswith("backend")}
-    with _DRAWING, mpl.rc_context(defaults | _LOOK), warnings.catch_warnings():
-        # Text stays text in the SVG, so the reader's or the PDF's fonts supply other scripts.
-        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        yield
-
-
 def picture(draw: Callable[[], Figure]) -> Picture:
+    if blanks := _BLANKS.get():
+        return _blank(draw, next(blanks))
+    from rocaudit.report.drawing.svg import as_svg, house_look
+
     with house_look():
         figure = draw()
-        # STIX's own line height is set for tall mathematics.
-        for label in figure.findobj(lambda artist: isinstance(artist, Text) and "\n" in artist.get_text()):
-            label.set(linespacing=_LINE_SPACING)
-        metadata = dict.fromkeys(("Creator", "Date", "Format", "Type"))
-        width, height = figure.get_size_inches() * 72
-        renderer: Any = _FlatSvg(width, height, text := io.StringIO(), metadata=metadata)  # type: ignore[no-untyped-call]
-        figure.draw(renderer)
-        renderer.finalize()
-    svg = text.getvalue()
-    svg = re.sub(r"(?<=font-family: )'STIXGeneral', 'DejaVu Sans'(?=[^<>]*>)", _SVG_FONTS, svg[svg.index("<svg") :])
-    return Picture(_with_numbered_ids(svg), figure.get_figwidth() * _MM_PER_INCH)
+        return Picture(as_svg(figure), figure.get_figwidth() * _MM_PER_INCH)
 
 
-def _with_numbered_ids(svg: str) -> str:
-    """matplotlib's ids are hashes of unrounded coordinates, whose last digits differ between versions of Python."""
-    numbered = {name: f"i{number}" for number, name in enumerate(re.findall(r'<\w+ [^<>]*?\bid="(\w+)"', svg))}
-    in_a_tag = r'(?:(?<= id=")|(?<=url\(#)|(?<=href="#))\w+(?=[^<>]*>)'
-    return re.sub(in_a_tag, lambda found: numbered.get(found[0], found[0]), svg)
+@contextmanager
+def blank_figures() -> Iterator[None]:
+    """Within it a picture is empty, but has the size that it would have. That needs no matplotlib."""
+    before = _BLANKS.set(count())
+    try:
+        yield
+    finally:
+        _BLANKS.reset(before)
+
+
+def _blank(draw: Callable[[], Figure], number: int) -> Picture:
+    try:
+        draw()
+    except _Sized as sized:
+        width, height = sized.args
+    size = f'width="{width * 72:f}pt" height="{height * 72:f}pt"'
+    return Picture(f'<svg xmlns="http://www.w3.org/2000/svg" id="blank-{number}" {size}/>', width * _MM_PER_INCH)

@@ -1,19 +1,22 @@
 """A chart and its legend, and each model's lines in it."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Sequence
-from typing import Any, Literal
-
-from matplotlib.artist import Artist
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
+from typing import TYPE_CHECKING, Any, Literal
 
 from rocaudit.report import numbers
 from rocaudit.report.drawing import text
 from rocaudit.report.drawing.canvas import DASHES, GREY, LINE_HEIGHT, TEXT_WIDTH, add_axes, fraction, new_figure, series
 
-Entry = tuple[Artist, str]
+if TYPE_CHECKING:
+    from matplotlib.artist import Artist
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+# A line of a legend: the look of its line or, with a "facecolor", of its swatch, and its label.
+Entry = tuple[dict[str, Any], str]
 REFERENCE: dict[str, Any] = {"color": GREY, "linewidth": 0.7, "linestyle": (0, (2, 2))}
 _LEGEND: dict[str, Any] = {
     "handlelength": 2.2,
@@ -55,7 +58,7 @@ def chart(
     if legend:
         anchor = (beside, height - _MARGIN) if size == "wide" else (width / 2, legend_height)
         figure.legend(
-            [handle for handle, _ in legend],
+            handles(legend),
             labels,
             loc="upper left" if size == "wide" else "upper center",
             bbox_to_anchor=fraction(figure, *anchor),
@@ -65,6 +68,13 @@ def chart(
     return figure, axes
 
 
+def handles(legend: Sequence[Entry]) -> list[Artist]:
+    from matplotlib.lines import Line2D
+    from matplotlib.patches import Patch
+
+    return [Patch(**look) if "facecolor" in look else Line2D([], [], **look) for look, _ in legend]
+
+
 def unit_square(x_label: str, y_label: str, legend: Sequence[Entry], size: Size) -> tuple[Figure, Axes]:
     figure, axes = chart(x_label, y_label, legend, size, shape=0.9)
     ticks = [0, 0.2, 0.4, 0.6, 0.8, 1]
@@ -72,16 +82,22 @@ def unit_square(x_label: str, y_label: str, legend: Sequence[Entry], size: Size)
     return figure, axes
 
 
+def round_ticks(low: float, high: float) -> Sequence[float]:
+    from matplotlib.ticker import MaxNLocator
+
+    return MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(low, high)
+
+
 def percent_tick(share: float, position: object = None) -> str:
     return numbers.share(round(share, 10) + 0.0).replace("-", numbers.MINUS)
 
 
 def model_entry(index: int, label: str, **style: Any) -> Entry:
-    return Line2D([], [], **_curve_look(index) | style), label
+    return _curve_look(index) | style, label
 
 
 def reference_entry(label: str) -> Entry:
-    return Line2D([], [], **REFERENCE), label
+    return REFERENCE, label
 
 
 def model_line(axes: Axes, index: int, x: Sequence[float], y: Sequence[float], **style: Any) -> None:

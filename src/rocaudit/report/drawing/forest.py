@@ -1,12 +1,12 @@
 """Forest plots: labelled rows of estimates, each drawn beside its own numbers, in one or two panels."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
 from rocaudit.model import catalogue
 from rocaudit.model.estimate import Estimate
@@ -14,6 +14,10 @@ from rocaudit.report import numbers
 from rocaudit.report.drawing import text
 from rocaudit.report.drawing.canvas import LINE_HEIGHT, TEXT_WIDTH, add_axes, fraction, new_figure, series
 from rocaudit.report.drawing.charts import REFERENCE, percent_tick
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 _ROW_GAP, _GAP, _INDENT, _NARROWEST_PLOT, _AXIS = 0.3, 3.0, 2.0, 17.0, 5.5
 # Of a plot that stands alone as a chart.
@@ -133,7 +137,7 @@ def _draw_panel(axes: Axes, rows: Sequence[Row], middles: list[float], position:
     look = series(panel.look)
     axes.spines["left"].set_visible(False)
     axes.tick_params(bottom=True, length=2, width=0.6, pad=1)
-    axes.xaxis.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 5, 10]))
+    axes.locator_params(axis="x", nbins=ticks, steps=[1, 2, 5, 10])
     if drawn and catalogue.metric(drawn[0][1].metric).scale in ("percent", "rate", "points"):
         axes.xaxis.set_major_formatter(percent_tick)
     if panel.reference is not None:

@@ -1,17 +1,20 @@
 """A square table of shares as shaded cells, in a few greys that stay apart in print."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.patches import Patch, PathPatch
-from matplotlib.path import Path
 
 from rocaudit.array_types import Floats
 from rocaudit.report.drawing import text
 from rocaudit.report.drawing.canvas import FAINT, LINE_HEIGHT, TEXT_WIDTH, add_axes, fraction, new_figure
+from rocaudit.report.drawing.charts import handles
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 # Each shade's upper limit, its name and its grey.
 _SHADES = (
@@ -63,12 +66,15 @@ def heat_map(shares: Floats, labels: Sequence[str], marks: Sequence[str], row_ti
         *fraction(figure, left - row_width - _GAP - _TITLE / 2, bottom + height / 2), row_title, title, rotation=90
     )
     key = [("none", "white"), *((name, grey) for _, name, grey in _SHADES)]
-    swatches = [Patch(facecolor=grey, edgecolor="black", linewidth=0.4) for _, grey in key]
+    swatches = handles([({"facecolor": grey, "edgecolor": "black", "linewidth": 0.4}, name) for name, grey in key])
     figure.legend(swatches, [name for name, _ in key], loc="lower center", ncols=len(key), columnspacing=1.2)
     return figure
 
 
 def _draw_cells(axes: Axes, shares: Floats, numbered: bool) -> None:
+    from matplotlib.patches import PathPatch
+    from matplotlib.path import Path
+
     size = len(shares)
     axes.set(xlim=(0, size), ylim=(size, 0), xticks=[], yticks=[])
     axes.spines[:].set_visible(True)

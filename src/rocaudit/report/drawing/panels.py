@@ -1,14 +1,18 @@
 """Small unit squares in a grid, with one legend beneath."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Sequence
-
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from typing import TYPE_CHECKING
 
 from rocaudit.report.drawing import text
 from rocaudit.report.drawing.canvas import LINE_HEIGHT, TEXT_WIDTH, add_axes, fraction, new_figure
-from rocaudit.report.drawing.charts import Entry
+from rocaudit.report.drawing.charts import Entry, handles
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 _LEFT, _GAP, _TICKS, _LARGEST, _TITLE_LINES = 13.0, 5.0, 5.5, 56.0, 4
 
@@ -40,9 +44,8 @@ def unit_squares(
     figure.text(*fraction(figure, middle, legend_height + 1), x_label, ha="center", va="bottom")
     y_at = fraction(figure, left - _LEFT + 2.5, bottom + _TICKS + ((rows - 1) * pitch + side) / 2)
     figure.text(*y_at, y_label, ha="center", va="center", rotation=90)
-    handles = [handle for handle, _ in legend]
     spacing = {"handlelength": 3, "labelspacing": 0.3, "borderpad": 0, "borderaxespad": 0.2}
-    figure.legend(handles, labels, loc="lower center", ncols=len(labels) if in_one_line else 1, **spacing)
+    figure.legend(handles(legend), labels, loc="lower center", ncols=len(labels) if in_one_line else 1, **spacing)
     return figure, panels
 
 

@@ -1,21 +1,23 @@
 """Estimates over named steps, such as periods or grades."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count, pairwise
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
-from matplotlib.ticker import NullLocator
 
 from rocaudit.array_types import Floats
 from rocaudit.model.estimate import Estimate
 from rocaudit.report.drawing import charts, text
 from rocaudit.report.drawing.canvas import fraction, series
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 # In millimetres. The second is the room that a chart leaves for the numbers on its vertical axis.
 _LONGEST_LABEL, _TICK_ROOM = 22.0, 8.0
@@ -47,7 +49,7 @@ def chart(
 ) -> Figure:
     """Bars are the estimates' intervals."""
     looks: list[dict[str, Any]] = [series(line.look) | ({} if line.joined else {"linestyle": "none"}) for line in lines]
-    legend: list[charts.Entry] = [(Line2D([], [], **look), line.label) for look, line in zip(looks, lines, strict=True)]
+    legend: list[charts.Entry] = [(look, line.label) for look, line in zip(looks, lines, strict=True)]
     legend += [charts.reference_entry(label) for _, label in references if label]
     figure, axes = charts.chart(x_label, y_label, legend, size, shape or _SHAPES[size])
     numbers = [
@@ -111,4 +113,4 @@ def _logarithmic(axes: Axes, numbers: Floats) -> None:
     factors = (1, 3) if top / 10.0**lowest < 500 else (1,)
     axes.set_yticks([0, *(factor * 10.0**power for power in range(lowest, 1) for factor in factors)])
     axes.set_ylim(0, top)
-    axes.yaxis.set_minor_locator(NullLocator())
+    axes.set_yticks([], minor=True)

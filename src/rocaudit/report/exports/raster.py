@@ -25,7 +25,7 @@ from matplotlib.path import Path
 from matplotlib.transforms import Affine2D, Bbox, TransformedPath
 
 from rocaudit.errors import InputError
-from rocaudit.report.drawing.canvas import house_look
+from rocaudit.report.drawing.svg import house_look
 from rocaudit.report.exports.fonts import font_for
 from rocaudit.report.exports.parsing import MM_PER_UNIT, Element, refusal
 

@@ -1,13 +1,17 @@
 """PDs against default rates, by grade and by period."""
 
-from collections.abc import Sequence
+from __future__ import annotations
 
-from matplotlib.figure import Figure
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from rocaudit.model.estimate import Estimate
 from rocaudit.model.results import Results
 from rocaudit.report.drawing import steps
 from rocaudit.report.drawing.charts import Size
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 def grades(results: Results, size: Size = "wide") -> Figure:

@@ -1,8 +1,10 @@
 """The calibration plot, over the distribution of the probabilities."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import numpy as np
-from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
 from rocaudit.model.results import Results
 from rocaudit.report.drawing import charts
@@ -10,6 +12,9 @@ from rocaudit.report.drawing.canvas import add_axes, fraction, series
 from rocaudit.report.drawing.charts import Size
 from rocaudit.report.wording.names import Names
 from rocaudit.text import capitalised
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _LEAST_EXTENT = 1e-4
 _HISTOGRAM = 9.0
@@ -34,7 +39,7 @@ def curves(results: Results, size: Size = "wide") -> Figure:
         rates = [e.value or 0 for e in groups]
         charts.model_points(axes, look, means, rates, markersize=3.5)
         extent = max(extent, *curve.x, *curve.y, *rates)
-    ticks = MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(0, extent)
+    ticks = charts.round_ticks(0, extent)
     limits = (-0.01 * ticks[-1], 1.01 * ticks[-1])
     axes.set(xticks=ticks, yticks=ticks, xlim=limits, ylim=limits)
     axes.yaxis.set_major_formatter(charts.percent_tick)

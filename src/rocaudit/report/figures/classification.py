@@ -1,11 +1,16 @@
 """Page one's chart for models that give no score."""
 
-from matplotlib.figure import Figure
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
 
 from rocaudit.model.results import Results
 from rocaudit.report.drawing.charts import WIDTHS, Size
 from rocaudit.report.drawing.forest import Panel, Row, forest
 from rocaudit.report.wording.names import Names
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _MOST_CLASSES = 10
 

@@ -1,13 +1,17 @@
 """Differences between models."""
 
-from collections.abc import Sequence
+from __future__ import annotations
 
-from matplotlib.figure import Figure
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from rocaudit.model.estimate import Estimate
 from rocaudit.model.results import Results
 from rocaudit.report.drawing.forest import Panel, Row, forest
 from rocaudit.report.wording.names import Names
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 def differences(results: Results, shown: Sequence[Estimate]) -> Figure:

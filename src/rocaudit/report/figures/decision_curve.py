@@ -1,12 +1,14 @@
 """The decision curve."""
 
-from typing import Any
+from __future__ import annotations
 
-from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
+from typing import TYPE_CHECKING, Any
 
 from rocaudit.model.results import Results
 from rocaudit.report.drawing import charts
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _TREAT_NONE: dict[str, Any] = {"color": "black", "linewidth": 0.8}
 _TREAT_ALL: dict[str, Any] = charts.REFERENCE | {"linewidth": 1.0}
@@ -17,7 +19,7 @@ def curves(results: Results) -> Figure:
     treat_all = results.curve("treat_all")
     assert treat_all
     legend = [charts.model_entry(look, curve.model) for look, curve in found.items()]
-    legend += [(Line2D([], [], **_TREAT_ALL), "Treat all"), (Line2D([], [], **_TREAT_NONE), "Treat none")]
+    legend += [(_TREAT_ALL, "Treat all"), (_TREAT_NONE, "Treat none")]
     figure, axes = charts.chart("Threshold probability", "Net benefit", legend, shape=0.36)
     axes.axhline(0, **_TREAT_NONE)
     axes.plot(treat_all.x, treat_all.y, **_TREAT_ALL)

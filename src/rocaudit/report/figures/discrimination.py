@@ -1,12 +1,11 @@
 """The ROC and precision-recall curves, and the scores by class."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
-from matplotlib.patches import Patch
 
 from rocaudit.model import keys
 from rocaudit.model.curve import Curve, Kind
@@ -18,6 +17,9 @@ from rocaudit.report.drawing.canvas import add_axes, fraction, series
 from rocaudit.report.drawing.charts import Size
 from rocaudit.report.wording.names import Names
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 _RING: dict[str, Any] = {"marker": "o", "markersize": 5.5, "markerfacecolor": "white", "markeredgewidth": 1.2}
 _THRESHOLD: dict[str, Any] = charts.REFERENCE | {"color": "black", "linewidth": 0.9}
 _NEGATIVES = "#c4c4c4"
@@ -28,7 +30,7 @@ def roc(results: Results, size: Size = "half") -> Figure:
     points = {curve.model: _operating_points(results, curve.model) for curve in curves}
     legend = [*_legend(results, curves), charts.reference_entry("Chance")]
     if any(points.values()):
-        legend.append((Line2D([], [], color="black", linestyle="none", **_RING), "Threshold"))
+        legend.append((_RING | {"color": "black", "linestyle": "none"}, "Threshold"))
     x_label, y_label = f"1 − {names.metric('specificity').in_text}", names.metric("sensitivity").name
     figure, axes = charts.unit_square(x_label, y_label, legend, size)
     axes.plot([0, 1], [0, 1], **charts.REFERENCE)
@@ -65,7 +67,7 @@ def distributions(results: Results, models: Sequence[str]) -> Figure:
     names, labels = Names.of(results), results.classes[::-1]
     histograms = [[c for label in labels if (c := results.curve("scores", m, of_class(label)))] for m in models]
     legend: list[charts.Entry] = [
-        (Patch(facecolor=colour), f"{place}: {names.members(label)}")
+        ({"facecolor": colour}, f"{place}: {names.members(label)}")
         for colour, place, label in zip((series(0)["color"], _NEGATIVES), ("Up", "Down"), labels, strict=True)
     ]
     figure, frame = charts.chart("Score", "Share of the class", legend, "half", shape=0.9)

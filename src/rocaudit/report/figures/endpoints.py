@@ -1,11 +1,16 @@
 """The forest plot across the endpoints."""
 
-from matplotlib.figure import Figure
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
 
 from rocaudit.model.results import Results
 from rocaudit.report.drawing.forest import Panel, Row, forest
 from rocaudit.report.endpoints import endpoint_table
 from rocaudit.report.wording.names import Names
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 def across(results: Results) -> Figure:

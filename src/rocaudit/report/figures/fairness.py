@@ -1,13 +1,17 @@
 """The forest plot of adverse-impact ratios."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from itertools import groupby
-
-from matplotlib.figure import Figure
+from typing import TYPE_CHECKING
 
 from rocaudit.model.estimate import Estimate
 from rocaudit.model.results import Results
 from rocaudit.report.drawing.forest import Panel, Row, forest
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _FOUR_FIFTHS = 0.8
 

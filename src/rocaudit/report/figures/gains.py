@@ -1,13 +1,15 @@
 """The cumulative accuracy profile, and lift by decile."""
 
-from typing import Any
+from __future__ import annotations
 
-from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
+from typing import TYPE_CHECKING, Any
 
 from rocaudit.model.results import Results
 from rocaudit.report.drawing import charts, steps
 from rocaudit.report.wording.names import Names
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _SHAPE = 0.7
 
@@ -16,7 +18,7 @@ def cap(results: Results) -> Figure:
     curves = {results.plan.place_of(curve.model): curve for curve in results.curves if curve.kind == "cap"}
     perfect: dict[str, Any] = charts.REFERENCE | {"linestyle": "solid"}
     legend = [charts.model_entry(look, curve.model) for look, curve in curves.items()]
-    legend += [(Line2D([], [], **perfect), "Perfect"), charts.reference_entry("Chance")]
+    legend += [(perfect, "Perfect"), charts.reference_entry("Chance")]
     figure, axes = charts.chart(f"Share of {Names.of(results).rows}, riskiest first", "Gain", legend, "half", _SHAPE)
     axes.plot([0, 1], [0, 1], **charts.REFERENCE)
     axes.plot([0, results.index.get("prevalence").value or 0, 1], [0, 1, 1], **perfect)

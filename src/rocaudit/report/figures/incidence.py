@@ -1,9 +1,8 @@
 """Cumulative incidence by risk group, over the numbers at risk."""
 
-from typing import Any
+from __future__ import annotations
 
-from matplotlib.figure import Figure
-from matplotlib.transforms import offset_copy
+from typing import TYPE_CHECKING, Any
 
 from rocaudit.model.results import Results
 from rocaudit.report import numbers
@@ -11,6 +10,9 @@ from rocaudit.report.drawing import charts
 from rocaudit.report.drawing.canvas import LINE_HEIGHT, series
 from rocaudit.report.wording.horizon import time_unit
 from rocaudit.text import capitalised
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _POINTS_PER_MM = 72 / 25.4
 # Millimetres from the time axis to the heading of the numbers at risk.
@@ -34,6 +36,8 @@ def curves(results: Results) -> Figure:
     axes.yaxis.set_major_formatter(charts.percent_tick)
 
     def write(time: float, line: int, text: str, right: float = 0, **style: Any) -> None:
+        from matplotlib.transforms import offset_copy
+
         down = (_DROP + line * LINE_HEIGHT) * _POINTS_PER_MM
         place = offset_copy(axes.get_xaxis_transform(), figure, right * _POINTS_PER_MM, -down, "points")
         axes.text(time, 0, text, transform=place, va="center", **style)

@@ -1,9 +1,11 @@
 """The heat map of the calls, and the ROC curve of each class."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
-from matplotlib.figure import Figure
 
 from rocaudit.model.keys import of_class
 from rocaudit.model.results import Results
@@ -12,6 +14,9 @@ from rocaudit.report.drawing.heat_map import heat_map
 from rocaudit.report.drawing.panels import unit_squares
 from rocaudit.report.fitting import class_headings
 from rocaudit.report.wording.names import Names
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 def confusion(results: Results, model: str, truth_title: str) -> Figure:

@@ -1,10 +1,9 @@
 """The figures of a reader study."""
 
-from collections.abc import Sequence
-from typing import Any
+from __future__ import annotations
 
-from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
 from rocaudit.model.estimate import Estimate
 from rocaudit.model.keys import Subset
@@ -17,6 +16,9 @@ from rocaudit.report.drawing.forest import Panel, Row, forest
 from rocaudit.report.readers import means, modalities
 from rocaudit.report.wording.names import Names
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 _RING: dict[str, Any] = {"marker": "o", "markersize": 5.5, "markerfacecolor": "white", "markeredgewidth": 1.2}
 _AXES = "1 − specificity", "Sensitivity"
 
@@ -28,9 +30,7 @@ def roc(results: Results, size: Size = "half") -> Figure:
     legend = [charts.model_entry(look, name, **({} if plan.score else _RING)) for look, name in enumerate(names)]
     legend.append(charts.reference_entry("Chance"))
     if plan.score and "sensitivity" in plan.metrics:
-        legend.append(
-            (Line2D([], [], color="black", linestyle="none", **_RING), "Decisions" if plan.decision else "Threshold")
-        )
+        legend.append((_RING | {"color": "black", "linestyle": "none"}, "Decisions" if plan.decision else "Threshold"))
     figure, axes = charts.unit_square(*_AXES, legend, size)
     axes.plot([0, 1], [0, 1], **charts.REFERENCE)
     for look, name in enumerate(names):

@@ -1,10 +1,9 @@
 """The flow diagram."""
 
-from collections.abc import Sequence
+from __future__ import annotations
 
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.patches import Rectangle
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from rocaudit.model.provenance import Exclusion
 from rocaudit.model.results import Results
@@ -14,6 +13,10 @@ from rocaudit.report.drawing.canvas import LINE_HEIGHT, TEXT_WIDTH, add_axes, ne
 from rocaudit.report.wording.names import Names
 from rocaudit.report.wording.steps import line_names, main_sample, reason_text
 from rocaudit.text import capitalised
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 _BOX, _SIDE_BOX, _PADDING, _DROP = 34.0, 90.0, 1.6, 4.0
 _MOST_CLASSES = 4
@@ -109,6 +112,8 @@ def _height(*labels: str) -> float:
 
 
 def _box(axes: Axes, left: float, top: float, width: float, height: float, label: str) -> None:
+    from matplotlib.patches import Rectangle
+
     axes.add_patch(Rectangle((left, top), width, height, fill=False, linewidth=0.7))
     axes.text(left + width / 2, top + height / 2, label, ha="center", va="center")
 

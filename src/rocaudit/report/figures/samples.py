@@ -1,14 +1,18 @@
 """A forest plot of the samples."""
 
-from collections.abc import Sequence
+from __future__ import annotations
 
-from matplotlib.figure import Figure
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from rocaudit.model.estimate import Estimate
 from rocaudit.model.keys import level
 from rocaudit.model.results import Results
 from rocaudit.report.drawing.forest import Panel, Row, forest
 from rocaudit.report.wording.names import Names
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 def side_by_side(results: Results, overall: Sequence[Estimate]) -> Figure:

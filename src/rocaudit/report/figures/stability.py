@@ -1,15 +1,18 @@
 """The shares of the grades, or of a score's bins, at baseline and now."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from matplotlib.figure import Figure
-from matplotlib.patches import Patch
 
 from rocaudit.model.results import Results
 from rocaudit.report.drawing import charts, steps
 from rocaudit.report.drawing.canvas import GREY, series
 from rocaudit.report.wording.names import Names
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 def shares(results: Results, model: str, size: charts.Size = "wide") -> Figure:
@@ -17,7 +20,7 @@ def shares(results: Results, model: str, size: charts.Size = "wide") -> Figure:
         "baseline": {"facecolor": "#d9d9d9", "edgecolor": GREY, "linewidth": 0.5},
         "current": {"facecolor": series(0)["color"], "linewidth": 0},
     }
-    legend: list[charts.Entry] = [(Patch(**look), side.capitalize()) for side, look in looks.items()]
+    legend: list[charts.Entry] = [(look, side.capitalize()) for side, look in looks.items()]
     x_label = "Bin, from the lowest scores" if model else "Grade"
     y_label = f"Share of {Names.of(results).rows}"
     figure, axes = charts.chart(x_label, y_label, legend, size, shape={"wide": 0.32, "half": 0.5}.get(size, 0.65))

@@ -1,14 +1,18 @@
 """Forest plots of the subgroups."""
 
-from collections.abc import Sequence
+from __future__ import annotations
 
-from matplotlib.figure import Figure
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from rocaudit.model.estimate import Estimate
 from rocaudit.model.keys import level
 from rocaudit.model.results import Results
 from rocaudit.report.drawing.forest import Panel, Row, forest
 from rocaudit.report.wording.names import Names
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 def levels(results: Results, overall: Sequence[Estimate], sizes: Sequence[Estimate]) -> Figure:

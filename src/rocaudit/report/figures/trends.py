@@ -1,9 +1,9 @@
 """Results by period, in the order of time."""
 
-from collections.abc import Sequence
-from typing import Any
+from __future__ import annotations
 
-from matplotlib.figure import Figure
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
 from rocaudit.model.estimate import Estimate
 from rocaudit.model.results import Results
@@ -11,6 +11,9 @@ from rocaudit.report.drawing import steps
 from rocaudit.report.drawing.charts import Size
 from rocaudit.report.numbers import is_percent
 from rocaudit.report.wording.names import Names
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 def measure(results: Results, series: Sequence[Estimate], name: str, size: Size) -> Figure:

@@ -4,6 +4,7 @@ import gc
 import io
 import logging
 import threading
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib.resources import files
@@ -16,7 +17,7 @@ from rocaudit.report.pdf.svg_text import set_by_the_line
 from rocaudit.report.pdf.typesetter import FONT_FACES, fetcher, font_configuration, load_weasyprint
 from rocaudit.text import one_line
 
-_ARCHIVAL = "pdf/a-2a"
+_ARCHIVAL, _COMPRESSION = "pdf/a-2a", 4
 # A font larger than this, which in practice is a CJK font, is subset so that the PDF can be emailed.
 _LARGEST_WHOLE_FONT = 3_000_000
 # WeasyPrint's logger and the garbage collector's settings belong to the whole process, so threads take turns.
@@ -70,10 +71,13 @@ def _declare_accessible(document: Any, pdf: Any) -> None:
 
 
 def _for_fast_web_view(content: bytes) -> bytes:
-    """It is compressed here too, in a fraction of the time that WeasyPrint would take."""
     import pikepdf
 
     with pikepdf.open(io.BytesIO(content)) as pdf:
+        # WeasyPrint would compress slowly, and pikepdf twice over, since it linearises in two passes.
+        for stream in pdf.objects:
+            if isinstance(stream, pikepdf.Stream) and "/Filter" not in stream and stream.get("/Type") != "/Metadata":
+                stream.write(zlib.compress(stream.read_raw_bytes(), _COMPRESSION), filter=pikepdf.Name.FlateDecode)
         pdf.save(
             linearised := io.BytesIO(),
             linearize=True,
