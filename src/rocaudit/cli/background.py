@@ -3,6 +3,7 @@
 With a PDF, it lays out a draft with blank figures, while the first one draws them and makes the other formats.
 """
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -80,6 +81,8 @@ def _serve(connection: Connection, parents_end: Connection, chosen: set[str]) ->
         check_can_make(chosen)
         connection.send(None)
         _get_ready(chosen)
+        # What is loaded by now lasts, and need never be searched for garbage.
+        gc.freeze()
         results = connection.recv()
         try:
             made = _typeset(results, connection) if "pdf" in chosen else documents(results, chosen, Progress())

@@ -1,4 +1,4 @@
-"""Sparing WeasyPrint the measuring that it repeats, or that cannot change a page.
+"""Sparing WeasyPrint the work that it repeats, or that cannot change a page.
 
 None of this changes a byte of the PDF, which a test checks on every sample.
 """
@@ -8,8 +8,10 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache
+from types import SimpleNamespace
 from typing import Any, TypeVar
 
+from rocaudit.report.pdf.shared_styles import SharedStyles
 from rocaudit.report.pdf.typesetter import replaced
 
 Value = TypeVar("Value")
@@ -21,21 +23,29 @@ _OF_TEXT = re.compile(r"font_|hyphen|word_|(lang|direction|letter_spacing|overfl
 @contextmanager
 def shortcuts() -> Iterator[None]:
     """For one document. WeasyPrint must be loaded already."""
+    from weasyprint import css, svg
+    from weasyprint.formatting_structure.boxes import ParentBox
     from weasyprint.layout import inline, preferred, table
+    from weasyprint.text.line_break import Layout
 
+    styles, page_names = SharedStyles(css.StyleFor.set_computed_styles), ParentBox.page_values
     split, breaks = _measured_once(inline.split_first_line), cache(inline.can_break_text)
     tables = _RoomyTables(table.auto_table_layout, preferred.table_cell_min_content_width)
     with ExitStack() as stack:
-        for module, name, stand_in in (
+        for owner, name, stand_in in (
+            (css.StyleFor, "set_computed_styles", lambda *given, **named: styles.set_style(*given, **named)),
+            (ParentBox, "page_values", lambda box: page_names(box) if styles.names_pages else ("", "")),
             (inline, "split_first_line", split),
             (preferred, "split_first_line", split),
             (inline, "can_break_text", breaks),
             (preferred, "can_break_text", breaks),
             (inline, "strut", _once_per_style(inline.strut)),
+            (Layout, "setup", _set_up_once(Layout.setup)),
             (table, "auto_table_layout", tables.lay_out),
             (preferred, "table_cell_min_content_width", tables.narrowest),
+            (svg, "parse_declarations", cache(svg.parse_declarations)),
         ):
-            stack.enter_context(replaced(module, name, stand_in))
+            stack.enter_context(replaced(owner, name, stand_in))
         yield
 
 
@@ -49,6 +59,25 @@ def _once_per_style(function: Callable[[Any], Value]) -> Callable[[Any], Value]:
         return known[id(style)][1]
 
     return remembered
+
+
+def _set_up_once(set_up: Callable[[Any, Any], None]) -> Callable[[Any, Any], None]:
+    """Each line gets a copy of an empty Pango layout, which has its style's font already."""
+    from weasyprint.text.ffi import ffi, gobject, pango
+
+    if not hasattr(pango, "pango_layout_copy"):
+        ffi.cdef("PangoLayout * pango_layout_copy(PangoLayout *);")
+
+    @_once_per_style
+    def empty(style: Any) -> dict[str, Any]:
+        set_up(layout := SimpleNamespace(), style)
+        return vars(layout)
+
+    def set_up_as_copy(layout: Any, style: Any) -> None:
+        vars(layout).update(empty(style))
+        layout.layout = ffi.gc(pango.pango_layout_copy(layout.layout), gobject.g_object_unref)
+
+    return set_up_as_copy
 
 
 def _measured_once(split_first_line: Callable[..., Any]) -> Callable[..., Any]:
