@@ -17,9 +17,8 @@ import rocaudit
 from rocaudit.record.line_ends import as_written
 from rocaudit.record.manifest import sha256
 from rocaudit.report import pdf
-from rocaudit.report.pdf import typesetter
 from rocaudit.report.drawing import canvas
-from rocaudit.report.pdf import render_pdf
+from rocaudit.report.pdf import render_pdf, typesetter
 
 needs_git = pytest.mark.skipif(not shutil.which("git"), reason="git is not installed")
 

@@ -99,13 +99,17 @@ def _end_with_parent() -> None:
 
 
 def _get_ready(chosen: set[str]) -> None:
+    """Load, and use once, what is slow the first time."""
+    from rocaudit.model import catalogue
     from rocaudit.report import html  # noqa: F401
     from rocaudit.report.drawing import canvas, charts
 
+    catalogue.names("metrics")
+    Results.model_rebuild()
     if "pdf" in chosen:
         from rocaudit.report.pdf import render_pdf
 
-        render_pdf('<html lang="en"><title>A first page is slow to set</title>a')
+        render_pdf('<html lang="en"><title>a</title>a')
     else:
         canvas.picture(lambda: charts.chart("x", "y", [charts.model_entry(0, "model")])[0])
 

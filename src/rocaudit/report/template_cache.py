@@ -10,7 +10,7 @@ from jinja2.bccache import Bucket
 import rocaudit
 
 
-class _Compiled(FileSystemBytecodeCache):
+class Compiled(FileSystemBytecodeCache):
     """In memory too, for an installation that is read-only. A user's own templates are kept only there."""
 
     def __init__(self, folder: Path) -> None:
@@ -37,4 +37,4 @@ class _Compiled(FileSystemBytecodeCache):
                 self.dump_bytecode(bucket)
 
 
-COMPILED = _Compiled(Path(str(files("rocaudit.templates")), "__pycache__"))
+COMPILED = Compiled(Path(str(files("rocaudit.templates")), "__pycache__"))

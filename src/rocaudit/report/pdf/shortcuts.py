@@ -1,6 +1,6 @@
 """Sparing WeasyPrint the work that it repeats, or that cannot change a page.
 
-None of this changes a byte of the PDF, which a test checks on every sample.
+None of this changes a byte of the PDF, which the tests check against WeasyPrint as it comes.
 """
 
 import copy

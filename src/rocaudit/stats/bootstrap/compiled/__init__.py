@@ -9,7 +9,7 @@ from typing import Any, ParamSpec, TypeVar, cast
 import numba
 from numba.core import event
 from numba.core.caching import FunctionCache
-from numba.core.runtime import rtsys
+from numba.core.runtime.nrt import rtsys
 
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
