@@ -36,6 +36,9 @@ class Cell:
     criterion: int | None = None
     # The colour of its value by the plan's limits, which is printed after it as a word.
     light: str = ""
+    # What it shows, and the first field of that which it prints. A long table picks its lines by these.
+    estimate: Estimate | None = None
+    field: str = ""
 
     def styled(self, style: str) -> "Cell":
         return replace(self, style=f"{self.style} {style}".strip())
@@ -98,8 +101,9 @@ class Cells:
         fields = ["p_value"] if judgement.criterion.on == "p_value" else fields
         notes = (text.note,) if text.note else ()
         if getattr(estimate, fields[0]) is None:
-            return Cell(notes=notes)
-        return Cell((text.found,), _marks(self._first_judged + position, estimate, fields), notes, "estimate")
+            return Cell(notes=notes, estimate=estimate)
+        marks = _marks(self._first_judged + position, estimate, fields)
+        return Cell((text.found,), marks, notes, "estimate", estimate=estimate)
 
     def outcome(self, position: int, text: CriterionText) -> Cell:
         return Cell((text.outcome,), style=f"outcome {text.state}", criterion=position)
@@ -143,7 +147,7 @@ class Cells:
     def any_light(self, estimate: Estimate | None) -> Cell:
         if estimate is None or estimate.light is None:
             return Cell()
-        return Cell((estimate.light.capitalize(),), style=f"light {estimate.light}")
+        return Cell((estimate.light.capitalize(),), style=f"light {estimate.light}", estimate=estimate)
 
     def text(self, text: str, about: Estimate) -> Cell:
         """Words, set left, with the notes of the estimate that they are `about`."""
@@ -152,12 +156,12 @@ class Cells:
     def _cell(self, estimate: Estimate, lines: Sequence[str], *fields: str) -> Cell:
         notes = self._texts(estimate.notes)
         if getattr(estimate, fields[0]) is None:
-            return Cell(notes=notes)
+            return Cell(notes=notes, estimate=estimate)
         by_method = estimate.method and {"lower", "p_value", "p_adjusted"} & set(fields)
         methods = ((estimate.metric, estimate.method),) if by_method else ()
         light = estimate.light if "value" in fields and self._limits_of(estimate) else None
         marks = _marks(self._places[id(estimate)], estimate, fields)
-        return Cell(tuple(lines), marks, notes, methods=methods, light=light or "")
+        return Cell(tuple(lines), marks, notes, methods=methods, light=light or "", estimate=estimate, field=fields[0])
 
     def _limits_of(self, estimate: Estimate) -> list[float]:
         """Those on its value, if they gave it a light."""

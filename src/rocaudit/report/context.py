@@ -17,10 +17,10 @@ from rocaudit.report.summary import summarise
 from rocaudit.report.wording import names, notes, steps
 
 
-def context(results: Results) -> dict[str, Any]:
+def context(results: Results, outline: Outline | None = None) -> dict[str, Any]:
     """For the whole document."""
-    summary = summarise(results)
-    return section_context(results) | {
+    summary, outline = summarise(results), outline or Outline()
+    return section_context(results, outline) | {
         "summary": summary,
         "criteria": summary.criteria,
         "page_one": page_one(results, summary),
@@ -28,15 +28,14 @@ def context(results: Results) -> dict[str, Any]:
         "headline_changes": lambda: changes.headline_changes(results, summary),
         "other_changes": lambda: changes.other_changes(results),
         "with_details": True,
-        "outline": Outline(),
         "endpoint_table": lambda: endpoint_table(results)[1],
         "endpoint_anchor": lambda name: layout.endpoint_anchor(results, name),
         "endpoint_of": {layout.endpoint_anchor(results, own.name): own.name for own in results.endpoints},
-        "of_endpoint": lambda name: section_context(results.of_endpoint(name)),
+        "of_endpoint": lambda name: section_context(results.of_endpoint(name), outline),
     }
 
 
-def section_context(results: Results) -> dict[str, Any]:
+def section_context(results: Results, outline: Outline) -> dict[str, Any]:
     """What a section needs. `results` may be one endpoint's."""
     plan, index, named = results.plan, results.index, names.Names.of(results)
 
@@ -48,6 +47,10 @@ def section_context(results: Results) -> dict[str, Any]:
         """This metric for the model, rows and rule of each of the others. `also` is added to where they were read."""
         return [like(other, **{"metric": metric, "at": other.at + also} | changes) for other in others]
 
+    def in_levels(overall: Sequence[Estimate], sizes: Sequence[Estimate]) -> list[list[Estimate | None]]:
+        """Each of the `overall` estimates in each level whose size is given."""
+        return [[like(estimate, subset=size.subset) for estimate in overall] for size in sizes]
+
     def differences(**fields: Any) -> list[Estimate]:
         """The paired differences that have a test."""
         paired = (
@@ -55,9 +58,18 @@ def section_context(results: Results) -> dict[str, Any]:
         )
         return [estimate for key in paired for estimate in index.select(key, **fields)]
 
-    def levels(*columns: str) -> list[Estimate]:
-        """The size of each level of these columns."""
-        return [size for size in index.select("n") if len(size.subset) == 1 and size.subset[0][0] in columns]
+    def levels(*columns: str, metric: str = "n") -> list[Estimate]:
+        """The size of each level of these columns, or another metric of it."""
+        return [own for own in index.select(metric) if len(own.subset) == 1 and own.subset[0][0] in columns]
+
+    def divided(metric: str) -> set[tuple[str, str | None]]:
+        """The levels within which the metric is given by a second column, such as the periods that have grades."""
+        return {own.subset[0] for own in index.select(metric) if len(own.subset) > 1}
+
+    def weakest_first(model: str) -> list[str]:
+        """The classes by their AUCs. Those that have none come last."""
+        aucs = {label: index.get("auc", model, subset=keys.of_class(label)).value for label in results.classes}
+        return sorted(aucs, key=lambda label: (aucs[label] is None, aucs[label] or 0))
 
     return {
         "results": results.model_dump(exclude={"estimates", "curves", "criteria", "findings", "plan", "assets"}),
@@ -86,10 +98,14 @@ def section_context(results: Results) -> dict[str, Any]:
         "differences": differences,
         "interleaved": lambda *lists: [list(items) for items in zip(*lists, strict=True)],
         "levels": levels,
+        "divided": divided,
+        "in_levels": in_levels,
+        "weakest_first": weakest_first,
         "curves": lambda kind: [curve for curve in results.curves if curve.kind == kind],
         "at": keys.at,
         "level": keys.level,
-        "draw": lambda name, *arguments: _draw(results, name, arguments),
+        "outline": outline,
+        "draw": lambda name, *arguments: _draw(results, name, arguments) if outline.draws else {"svg": "", "width": 0},
     }
 
 

@@ -1,6 +1,5 @@
 """The report as one self-contained HTML file."""
 
-import re
 from collections.abc import Mapping
 from importlib.resources import files
 from typing import Any
@@ -12,18 +11,21 @@ from markupsafe import Markup
 from rocaudit.errors import InputError, quoted
 from rocaudit.model.results import Results
 from rocaudit.report import layout
+from rocaudit.report.abridged import outline_for
 from rocaudit.report.context import context, section_context
 from rocaudit.report.filters import FILTERS, result_filters
+from rocaudit.report.outline import Outline
 from rocaudit.report.template_cache import COMPILED
 from rocaudit.text import one_line, printable
 
 
-def render_html(results: Results, template: str = "report.html.j2") -> str:
-    replaced = results.assets.templates
+def render_html(results: Results, template: str = "report.html.j2", outline: Outline | None = None) -> str:
+    """It is abridged if it is large. With a plain `Outline` it has every line, table and figure."""
+    replaced, outline = results.assets.templates, outline or outline_for(results)
     try:
-        variables = context(results)
+        variables = context(results, outline)
         variables["endpoint_annex"] = lambda name: _endpoint_annex(results, name, variables)
-        return printable(_without_empty_references(_rendered(template, variables, results, results)))
+        return printable(outline.finished(_rendered(template, variables, results, results)))
     except Exception as error:
         if not replaced:
             raise
@@ -35,20 +37,18 @@ def render_html(results: Results, template: str = "report.html.j2") -> str:
         ) from None
 
 
-def _without_empty_references(page: str) -> str:
-    """A section points to its further tables before it is known that there are any. A dead link would stop the PDF."""
-    present = set(re.findall(r' id="(\w+-details)"', page))
-    link = r'<a href="#(\w+-details)">[^<]*</a>'
-    return re.sub(link, lambda found: found[0] if found[1] in present else "estimates.csv", page)
-
-
 def _endpoint_annex(results: Results, name: str, of_document: Mapping[str, Any]) -> Markup:
     """The sections' own templates, which see one endpoint as if it were the whole study."""
     view, annex = results.of_endpoint(name), of_document["sections"][layout.endpoint_anchor(results, name)]
-    own = section_context(view) | {"sections": layout.arrange_endpoint(view, annex), "with_details": False}
-    of_document["outline"].endpoint = name
+    outline = of_document["outline"]
+    own = section_context(view, outline) | {
+        "sections": layout.arrange_endpoint(view, annex),
+        "in_brief": name in layout.endpoints_in_brief(results),
+        "with_details": False,
+    }
+    outline.endpoint = name
     annex_html = _rendered("endpoint.html.j2", {**of_document, **own}, view, results)
-    of_document["outline"].endpoint = ""
+    outline.endpoint = ""
     return Markup(annex_html)
 
 

@@ -70,6 +70,7 @@ _LEADING = {
     "readers": ("design", "modalities", "readers", "subgroups"),
 }
 _OPENING, _CLOSING = ("scope", "rows"), ("conclusion", "limitations", "sign_off")
+_MOST_ENDPOINTS, _FEW_ENDPOINTS, _MOST_ESTIMATES = 15, 3, 10_000
 _END_MATTER = ("methods", "checklist", "provenance")
 
 
@@ -109,6 +110,15 @@ def arrange_endpoint(view: Results, annex: Section) -> dict[str, Section]:
         name: Section(f"{annex.anchor}-{name}", f"{annex.number}.{number}", _TITLES[name], annex=True)
         for number, name in enumerate(names, 1)
     }
+
+
+def endpoints_in_brief(results: Results) -> list[str]:
+    """Of many endpoints, or of several large ones, only the first few that miss a criterion keep a whole annex."""
+    most = _MOST_ENDPOINTS if len(results.estimates) <= _MOST_ESTIMATES else _FEW_ENDPOINTS
+    if len(results.endpoints) <= most:
+        return []
+    missed = dict.fromkeys(judgement.estimate.endpoint for judgement in results.criteria if judgement.met is False)
+    return [endpoint.name for endpoint in results.endpoints if endpoint.name not in [*missed][:_FEW_ENDPOINTS]]
 
 
 def check_report(results: Results) -> None:

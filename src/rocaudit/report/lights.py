@@ -50,7 +50,7 @@ def _test_name(estimate: Estimate) -> str:
 
 
 def _in_words(parts: list[Estimate], names: Names) -> str:
-    """Red lights are named as far as the page allows. Their sections name them all."""
+    """Red lights are named as far as the page allows. Their sections name more."""
     red, amber = ([part for part in parts if part.light == colour] for colour in ("red", "amber"))
     words = [f"Red: {_places(red, names, _MOST_RED)}."] if red else []
     words += [f"Amber: {_places(amber, names, 4)}."] if amber else []

@@ -1,8 +1,14 @@
-"""The Word file, the workbook and the figure files, all made from the rendered page."""
+"""The Word file, the workbook and the figure files, all made from the rendered page.
+
+Where that is abridged, the workbook and the figure files are made from one that is whole.
+"""
 
 from collections.abc import Iterator
 
 from rocaudit.model.results import Results
+from rocaudit.report.abridged import is_abridged
+from rocaudit.report.html import render_html
+from rocaudit.report.outline import Outline
 
 
 def exported(html: str, results: Results, formats: set[str]) -> Iterator[tuple[str, bytes]]:
@@ -18,6 +24,8 @@ def exported(html: str, results: Results, formats: set[str]) -> Iterator[tuple[s
         from rocaudit.report.exports.word.document import word_file
 
         yield "report.docx", word_file(page, results, pngs)
+    if formats & {"xlsx", "figures"} and is_abridged(html):
+        page = parse(render_html(results, outline=Outline(draws="figures" in formats)))
     if "xlsx" in formats:
         from rocaudit.report.exports.workbook import workbook
 

@@ -11,7 +11,7 @@ from rocaudit.report.wording.features import features_with_periods
 from rocaudit.report.wording.names import counted
 from rocaudit.text import listed
 
-_MOST_PERIODS = 8
+_MOST_PERIODS, _MOST_RED = 8, 40
 _OF_FEATURES = ("feature_psi", "information_value")
 
 
@@ -150,7 +150,7 @@ def red_light(context: Context, *estimates: Estimate) -> str:
         rule = context.names.rule(estimate).strip()
         by_measure[context.names.metric(estimate.metric).in_text + (f" ({rule})" if rule else "")].append(estimate)
     clauses = [
-        f"{name} {'for' if red[0].metric in _OF_FEATURES else 'in'} {_places(context, red, len(red))}"
+        f"{name} {'for' if red[0].metric in _OF_FEATURES else 'in'} {_places(context, red, _MOST_RED)}"
         for name, red in by_measure.items()
     ]
     return f"Red lights: {'; '.join(clauses)}."
