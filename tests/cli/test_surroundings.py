@@ -187,7 +187,7 @@ def endless(*_):
     print(os.getpid(), flush=True)
     time.sleep(600)
 
-background.documents, background._get_ready = endless, lambda chosen: None
+background.documents, background._get_ready = endless, lambda expected: None
 with background.background_documents({"html"}, None) as (check, make):
     check()
     list(make(None, {"html"}, Progress()))

@@ -1,4 +1,4 @@
-"""A second process for the documents, which loads its libraries while the first one analyses.
+"""A second process for the documents, which loads its libraries while the first one analyses or checks.
 
 With a PDF, it lays out a draft with blank figures, while the first one draws them and makes the other formats.
 """
@@ -13,26 +13,30 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
+from pathlib import Path
 
 from rocaudit.errors import InputError
 from rocaudit.model.results import Results
 from rocaudit.progress import Progress
-from rocaudit.record.files import HTML, PDF
+from rocaudit.record.files import FORMATS, HTML, PDF
 from rocaudit.record.folder import Documents, check_can_make, documents, page_of
+
+_READY = "ready"
+
+
+def formats_in(folder: Path) -> set[str]:
+    return {key for key, name in FORMATS.items() if os.path.lexists(folder / name)}
 
 
 @contextmanager
-def background_documents(chosen: set[str], jobs: int | None) -> Iterator[tuple[Callable[[], None], Documents]]:
-    """Stand-ins for `check_can_make` and `documents`, to be called once each and in that order.
-
-    Enter it before any thread starts, since it forks.
-    """
+def background_documents(expected: set[str], jobs: int | None = None) -> Iterator[tuple[Callable[[], None], Documents]]:
+    """Stand-ins for `check_can_make(expected)` and `documents`. Enter it before any thread starts, since it forks."""
     can_fork = sys.platform == "linux" and threading.active_count() == 1 and "polars" not in sys.modules
-    if not (can_fork and chosen and jobs != 1):
-        yield lambda: check_can_make(chosen), documents
+    if not (can_fork and expected and jobs != 1):
+        yield lambda: check_can_make(expected), documents
         return
     ours, theirs = multiprocessing.Pipe()
-    process = multiprocessing.get_context("fork").Process(target=_serve, args=(theirs, ours, chosen), daemon=True)
+    process = multiprocessing.get_context("fork").Process(target=_serve, args=(theirs, ours, expected), daemon=True)
     process.start()
     theirs.close()
 
@@ -40,26 +44,28 @@ def background_documents(chosen: set[str], jobs: int | None) -> Iterator[tuple[C
         try:
             ours.recv()
         except (EOFError, ConnectionError):
-            check_can_make(chosen)
+            check_can_make(expected)
+
+    def send(message: object) -> None:
+        with suppress(ConnectionError):
+            ours.send(message)
 
     def made_there(results: Results, chosen: set[str], progress: Progress) -> Iterator[tuple[str, bytes]]:
-        progress.stage("Making the documents")
-        left = {"pdf"} & chosen or chosen
-        with suppress(ConnectionError):
-            ours.send(results)
+        there = {"pdf"} if "pdf" in chosen else chosen
+        send((results, there))
         if "pdf" in chosen:
-            for name, content in documents(results, chosen - left | {"html"}, progress):
+            for name, content in documents(results, chosen - there | {"html"}, progress):
                 if name == HTML:
-                    with suppress(ConnectionError):
-                        ours.send(content.decode())
+                    send(content.decode())
                 if name != HTML or "html" in chosen:
                     yield name, content
-            progress.stage("Typesetting the PDF")
+        progress.stage("Typesetting the PDF" if "pdf" in chosen else "Making the documents")
         try:
-            made = ours.recv()
+            while (made := ours.recv()) == _READY:
+                pass
         except (EOFError, ConnectionError):
             # It failed. Trying here either succeeds or shows the cause.
-            made = documents(results, left, progress)
+            made = documents(results, there, progress)
         if isinstance(made, InputError):
             raise made
         yield from made
@@ -71,24 +77,26 @@ def background_documents(chosen: set[str], jobs: int | None) -> Iterator[tuple[C
         process.join()
 
 
-def _serve(connection: Connection, parents_end: Connection, chosen: set[str]) -> None:
+def _serve(connection: Connection, parents_end: Connection, expected: set[str]) -> None:
     parents_end.close()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=_end_with_parent, daemon=True).start()
+    # On any failure the process ends, and the first one finds the cause for itself.
     with suppress(Exception):
-        # If this fails, the process ends, and the first one finds the cause for itself.
-        check_can_make(chosen)
-        connection.send(None)
-        _get_ready(chosen)
+        check_can_make(expected)
+        connection.send(_READY)
+        _get_ready(expected)
         # What is loaded by now lasts, and need never be searched for garbage.
         gc.freeze()
-        results = connection.recv()
         try:
-            made = _typeset(results, connection) if "pdf" in chosen else documents(results, chosen, Progress())
-            connection.send(list(made))
+            while True:
+                results, chosen = connection.recv()
+                made = _typeset(results, connection) if "pdf" in chosen else documents(results, chosen, Progress())
+                connection.send(list(made))
         except InputError as refusal:
             connection.send(refusal)
+    os._exit(0)
 
 
 def _end_with_parent() -> None:
@@ -98,7 +106,7 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _get_ready(chosen: set[str]) -> None:
+def _get_ready(expected: set[str]) -> None:
     """Load, and use once, what is slow the first time."""
     from rocaudit.model import catalogue
     from rocaudit.report import html  # noqa: F401
@@ -106,7 +114,7 @@ def _get_ready(chosen: set[str]) -> None:
 
     catalogue.names("metrics")
     Results.model_rebuild()
-    if "pdf" in chosen:
+    if "pdf" in expected:
         from rocaudit.report.pdf import render_pdf
 
         render_pdf('<html lang="en"><title>a</title>a')

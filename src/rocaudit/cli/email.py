@@ -47,6 +47,7 @@ def email(
     A login comes from ROCAUDIT_SMTP_USER, with ROCAUDIT_SMTP_PASSWORD or the OAuth 2.0 ROCAUDIT_SMTP_TOKEN.
     It exits 3 if only some recipients were refused.
     """
+    from rocaudit.cli.background import background_documents, formats_in
     from rocaudit.mail.headers import Envelope
     from rocaudit.mail.message import compose
     from rocaudit.mail.smtp import Server, deliver
@@ -63,8 +64,8 @@ def email(
     if send and not sender:
         raise InputError("--send needs a sender.", "Give --from, or set ROCAUDIT_FROM.")
     destination = Server.of(host, port, tls, ca) if send else _draft_path(folder, out, force)
-    with progress_bar() as progress:
-        report = verified(folder, progress)
+    with background_documents(formats_in(folder)) as (_, make), progress_bar() as progress:
+        report = verified(folder, progress, make=make)
         if without_templates or report.manifest.without_templates:
             report = replace(report, results=with_own_templates(report.results))
         message = compose(report, envelope, subject, formats, draft=not send, max_mb=max_mb)

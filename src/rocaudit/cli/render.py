@@ -24,20 +24,22 @@ def render(
 
     A plan must have the report's protocol. It may be the folder's own plan.toml, edited.
     """
+    from rocaudit.cli.background import background_documents, formats_in
     from rocaudit.plan.build import build_plan
     from rocaudit.progress import progress_bar
     from rocaudit.record.files import FORMATS, PLAN
-    from rocaudit.record.folder import check_can_make, check_target, chosen_formats, data_files, write_again
+    from rocaudit.record.folder import check_target, chosen_formats, data_files, write_again
     from rocaudit.record.new_words import with_new_words
     from rocaudit.record.verify import verified
 
     chosen = chosen_formats(formats, FORMATS)
     built = build_plan(plan, {}) if plan else None
     check_target(out, force)
-    check_can_make(chosen)
-    with progress_bar() as progress:
+    with background_documents(chosen | formats_in(folder)) as (check_can_make, make), progress_bar() as progress:
+        if "pdf" in chosen:
+            check_can_make()
         edits_own_plan = plan is not None and plan.resolve() == Path(os.path.realpath(folder), PLAN)
-        report = verified(folder, progress, excused=["document missing"], without_plan=edits_own_plan)
+        report = verified(folder, progress, excused=["document missing"], without_plan=edits_own_plan, make=make)
         results = with_new_words(report.results, built) if built else report.results
         write_again(
             results,
@@ -48,6 +50,7 @@ def render(
             progress,
             without_templates=without_templates or (not built and bool(report.manifest.without_templates)),
             other_wording=not (built or report.manifest.worded_here),
+            make=make,
         )
     if report.unproved:
         say(f"{folder} passes verification, with these limits.")

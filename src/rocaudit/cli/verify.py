@@ -39,14 +39,15 @@ def verify(
     """
     if data is None and (baseline or join or sheet or encoding):
         raise InputError("--baseline, --join, --sheet and --encoding apply only to recomputing.", "Give --data too.")
+    from rocaudit.cli.background import background_documents, formats_in
     from rocaudit.progress import progress_bar
     from rocaudit.record import verify as checking
     from rocaudit.record.check_data import Inputs
     from rocaudit.report.wording.names import counted
 
     inputs = None if data is None else Inputs(data, baseline, sheet, encoding, jobs, join or ())
-    with progress_bar() as progress:
-        found = checking.verify(folder, progress, inputs, trust or ())
+    with background_documents(formats_in(folder), jobs) as (_, make), progress_bar() as progress:
+        found = checking.verify(folder, progress, inputs, trust or (), make=make)
     say_checks(found.checks)
     status, ending = _ENDINGS[found.outcome]
     say(f"{ending} {counted(len(found.having('limit')), 'thing was', 'things were')} not proved.")

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import rocaudit
-from rocaudit.data.formats.files import from_home
 from rocaudit.errors import InputError, quoted
 from rocaudit.model.provenance import Source
 from rocaudit.model.results import Results
@@ -35,6 +34,8 @@ class Inputs:
 
     @property
     def path(self) -> Path | None:
+        from rocaudit.data.formats.files import from_home
+
         is_file = isinstance(self.data, str | os.PathLike) and str(self.data) != "-"
         return from_home(str(self.data)) if is_file else None
 

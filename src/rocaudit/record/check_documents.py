@@ -13,7 +13,7 @@ from rocaudit.model.results import Results
 from rocaudit.progress import Progress
 from rocaudit.record.document_text import html_text, pdf_text, without_figures
 from rocaudit.record.files import FIGURES, FORMATS, HTML, PDF, RESULTS, format_of
-from rocaudit.record.folder import documents, is_signed, with_own_templates
+from rocaudit.record.folder import Documents, is_signed, with_own_templates
 from rocaudit.record.manifest import Manifest
 from rocaudit.record.outcomes import Check, first_difference, first_few, other_versions
 from rocaudit.record.pdf_updates import only_signed_since
@@ -23,13 +23,13 @@ UNPROVED_DOCUMENT = "document not proved"
 
 
 def check_documents(
-    results: Results, contents: Mapping[str, bytes], manifest: Manifest, progress: Progress
+    results: Results, contents: Mapping[str, bytes], manifest: Manifest, progress: Progress, make: Documents
 ) -> Iterator[Check]:
     stored = {name: contents[name] for name in sorted(contents) if format_of(name)}
     if manifest.without_templates:
         results = with_own_templates(results)
     if manifest.rendering_sha256 == rendering_sha256():
-        yield from _against_fresh(results, stored, manifest, progress)
+        yield from _against_fresh(results, stored, manifest, progress, make)
     else:
         release = (manifest.software | manifest.rendered_with).get("rocaudit")
         cause = (
@@ -51,13 +51,13 @@ def _documents(names: Iterable[str]) -> set[str]:
 
 
 def _against_fresh(
-    results: Results, stored: Mapping[str, bytes], manifest: Manifest, progress: Progress
+    results: Results, stored: Mapping[str, bytes], manifest: Manifest, progress: Progress, make: Documents
 ) -> Iterator[Check]:
     if not stored:
         return
     fresh = {}
     try:
-        for name, content in documents(results, {"html", *filter(None, map(format_of, stored))}, progress):
+        for name, content in make(results, {"html", *filter(None, map(format_of, stored))}, progress):
             fresh[name] = content
     except Exception as error:  # Edited results can break a template or a figure in any way.
         if HTML in fresh and stored.keys() - fresh.keys() == {PDF} and isinstance(error, InputError):

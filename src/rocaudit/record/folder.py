@@ -123,11 +123,12 @@ def write_again(
     *,
     without_templates: bool,
     other_wording: bool,
+    make: Documents = documents,
 ) -> None:
     """New documents beside the `stored` results, CSV and plan, which keep their bytes and so their format."""
     shown = with_own_templates(results) if without_templates else results
     with offering_own_templates(shown):
-        made = dict(documents(shown, chosen, progress))
+        made = dict(make(shown, chosen, progress))
     files = {name: stored[name] for name in (RESULTS, ESTIMATES, PLAN)} | made
     _write(files, Manifest.of(results, files, without_templates, other_wording), out, force)
 

@@ -16,7 +16,7 @@ from rocaudit.record.check_signatures import check_signatures
 from rocaudit.record.check_wording import check_wording
 from rocaudit.record.document_text import pdf_text
 from rocaudit.record.files import ESTIMATES, HTML, OVERVIEW, PDF
-from rocaudit.record.folder import QUALIFICATION
+from rocaudit.record.folder import QUALIFICATION, Documents, documents
 from rocaudit.record.manifest import MANIFEST, Manifest
 from rocaudit.record.outcomes import Check, Outcome
 from rocaudit.record.signature import Signature
@@ -49,7 +49,12 @@ class Verified:
 
 
 def verify(
-    path: Path, progress: Progress, inputs: Inputs | None = None, trust: Sequence[Path] = (), without_plan: bool = False
+    path: Path,
+    progress: Progress,
+    inputs: Inputs | None = None,
+    trust: Sequence[Path] = (),
+    without_plan: bool = False,
+    make: Documents = documents,
 ) -> Verification:
     folder = Folder(path, without_plan)
     if folder.manifest and QUALIFICATION in folder.manifest.files and folder.contents.keys() == {MANIFEST}:
@@ -73,7 +78,7 @@ def verify(
             checks.append(check_wording(results, folder.contents[ESTIMATES], manifest.worded_here))
         checks += [
             *_by_marks(folder, results, manifest),
-            *check_documents(results, folder.contents, manifest, progress),
+            *check_documents(results, folder.contents, manifest, progress, make),
         ]
         checks += of_data
         if results.previous:
@@ -109,9 +114,11 @@ def _by_marks(folder: Folder, results: Results, manifest: Manifest) -> Iterator[
     )
 
 
-def verified(path: Path, progress: Progress, excused: Sequence[str] = (), without_plan: bool = False) -> Verified:
+def verified(
+    path: Path, progress: Progress, excused: Sequence[str] = (), without_plan: bool = False, make: Documents = documents
+) -> Verified:
     """For commands that act on a report: refuse a folder that does not pass, but for checks with an `excused` code."""
-    found = verify(path, progress, without_plan=without_plan)
+    found = verify(path, progress, without_plan=without_plan, make=make)
     folder = found.folder
     failed = [check for check in (*found.having("mismatch"), *found.having("undecided")) if check.code not in excused]
     if failed or folder.results is None or folder.manifest is None:
