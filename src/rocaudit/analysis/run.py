@@ -3,7 +3,7 @@
 import hashlib
 import os
 import platform
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from importlib.metadata import version
 from pathlib import Path
 
@@ -17,8 +17,8 @@ from rocaudit.data.dataset import read_datasets
 from rocaudit.errors import InputError
 from rocaudit.model.judgement import Judgement, in_order_of_testing, verdict_of
 from rocaudit.model.messages import Finding
-from rocaudit.model.provenance import Source, report_date
-from rocaudit.model.results import Assets, Results
+from rocaudit.model.provenance import report_date
+from rocaudit.model.results import Assets, Results, default_document_id
 from rocaudit.plan import Plan
 from rocaudit.plan.build import BuiltPlan
 from rocaudit.plan.endpoints import criteria_of, endpoint_plans, naming_endpoint, with_endpoint_plans
@@ -97,12 +97,6 @@ def _in_plans_order(plan: Plan, endpoints: Sequence[AnalysedEndpoint]) -> tuple[
         for place, judgement in zip(criteria_of(plan, endpoint.facts.name), endpoint.judgements, strict=True)
     }
     return in_order_of_testing([placed[place] for place in sorted(placed)])
-
-
-def default_document_id(plan: Plan, inputs: Mapping[str, Source]) -> str:
-    """Without the protocol's hash, so that running a folder's own plan again gives the same id."""
-    content = as_toml(plan) + "".join(source.sha256 for source in inputs.values())
-    return f"RA-{hashlib.sha256(content.encode()).hexdigest()[:10].upper()}"
 
 
 def with_fewest_resamples(built: BuiltPlan) -> BuiltPlan:

@@ -1,5 +1,7 @@
 """What `results.json` holds: facts, and no layout. Every document is made from this and nothing else."""
 
+import hashlib
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
@@ -16,6 +18,7 @@ from rocaudit.model.previous import Previous
 from rocaudit.model.provenance import RowAccount, Source
 from rocaudit.plan import Plan
 from rocaudit.plan.endpoints import endpoint_plans
+from rocaudit.plan.stored import as_toml
 
 
 @dataclass(frozen=True)
@@ -128,3 +131,9 @@ class Results(BaseModel):
         if "index" in vars(self) and not changes.keys() & {"estimates", "plan"}:
             vars(copy)["index"] = self.index
         return copy
+
+
+def default_document_id(plan: Plan, inputs: Mapping[str, Source]) -> str:
+    """Without the protocol's hash, so that running a folder's own plan again gives the same id."""
+    content = as_toml(plan) + "".join(source.sha256 for source in inputs.values())
+    return f"RA-{hashlib.sha256(content.encode()).hexdigest()[:10].upper()}"

@@ -6,9 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from rocaudit.analysis.assets import read_assets
-from rocaudit.analysis.run import default_document_id
 from rocaudit.errors import InputError, quoted
-from rocaudit.model.results import Assets, Results
+from rocaudit.model.results import Assets, Results, default_document_id
 from rocaudit.plan import Plan
 from rocaudit.plan.build import BuiltPlan, leaves
 from rocaudit.plan.protocol import PRESENTATION
