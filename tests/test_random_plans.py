@@ -1,105 +1,56 @@
-"""Random plans on awkward tables: each is refused, or gives a folder that `verify` accepts."""
+"""Random plans on awkward tables: each is refused, or gives the right numbers in a folder that `verify` accepts."""
 
 import json
 import os
 import re
-from itertools import product
 
 import numpy as np
 import polars as pl
 import pytest
+from random_studies import pick, plain_study, reader_study, study_with_steps, time_to_event_study
 
 import rocaudit
 
-# Raise it to search further.
-STUDIES = int(os.environ.get("ROCAUDIT_RANDOM_PLANS", "6"))
-FORMATS = ("xlsx", "docx", "html", "html,figures", "html", "pdf")
-NAMES = ("north", "<b>&amp;", "=1+1", "$x_{1}$", "a|b;c=d", 'say "no"', "{{ 7 }}", "São Tomé", "w" * 90, "-1", "%s")
+# To search further, give a range of seeds such as 100-400.
+FURTHER = os.environ.get("ROCAUDIT_RANDOM_PLANS")
+EVERY_FORMAT = "html,pdf,docx,xlsx,figures"
 WRITERS = ("write_csv", "write_parquet", "write_ndjson", "write_excel")
+# None of these is refused, and between them they have every step. The first of each kind goes through every format.
+SEEDS = {
+    # In 14 and 32 a section has no further tables to point to.
+    plain_study: (5, 1, 14, 32),
+    study_with_steps: (2, 0, 8, 9),
+    # In 0 a whole modality is below chance.
+    reader_study: (9, 0, 7),
+    # In 2 the scaled Brier score has too few cases for an interval.
+    time_to_event_study: (0, 2, 12),
+}
+STUDIES = [
+    (kind, seed, EVERY_FORMAT if seed == seeds[0] else "html") for kind, seeds in SEEDS.items() for seed in seeds
+]
 
 
-def pick(rng, *choices):
-    return choices[rng.integers(len(choices))]
+def written(rng, rows, path):
+    with path.open("wb") as file:
+        getattr(pl.DataFrame(rows, infer_schema_length=None), pick(rng, *WRITERS))(file)
+    return path
 
 
-def awkward_score(rng, y):
-    noisy = 1 / (1 + np.exp(1 - y - rng.normal(size=len(y))))
-    perfect, constant = y.astype(float), np.full(len(y), 0.5)
-    return pick(rng, noisy.round(6), noisy.round(1), noisy.round(), perfect, 1 - perfect, constant, noisy * 1e300)
-
-
-def random_study(rng):
-    rows = pick(rng, 4, 9, 40, 150)
-    y = np.append([0, 1], rng.random(rows - 2) < pick(rng, 0.02, 0.5, 0.95)).astype(int)
-    names = rng.choice(NAMES, 5, replace=False).tolist()
-    table = {"y": y, "g": rng.choice(names[: pick(rng, 1, 2, 5)], rows), "c": np.arange(rows) // pick(rng, 1, 3, 15)}
-    table |= {"k": rng.integers(1, pick(rng, 3, 10**6), rows), "w": 10 ** rng.uniform(-3, 3, rows)}
-    table["month"] = rng.choice(["2024-01", "2024-02", "2024-07"], rows)
-
-    data = {"label": "y", "groups": pick(rng, [], ["g"]), "missing": pick(rng, "exclude", "worst_case")}
-    data |= pick(rng, {}, {}, {"count": "k"}, {"weight": "w"}) | pick(rng, {}, {}, {"period": "month"})
-    data |= pick(rng, {}, {}, {"cluster": "c", "cluster_kind": pick(rng, "subject", "site")})
-    data |= pick(rng, {}, {}, {}, {"sampling": "case_control"}, {"reference": "comparator"})
-    plan = {"profile": pick(rng, "general", "clinical", "credit"), "title": names[0], "data": data}
-    if plan["profile"] == "credit" and rng.random() < 0.7:
-        table["grade"] = rng.integers(1, pick(rng, 2, 4, 9), rows)
-        table["pd"] = table["grade"] / 20
-        plan["credit"] = {"grade": "grade", "pd": "pd"}
-
-    many_classes = plan["profile"] != "credit" and rng.random() < 0.25
-    if many_classes:
-        y[2::3], data["missing"] = 2, "exclude"
-    plan["models"] = []
-    for name in names[: pick(rng, 1, 2, 3)]:
-        column = f"m{len(plan['models'])}"
-        if rng.random() < 0.2:
-            table[column] = np.where(rng.random(rows) < pick(rng, 0, 0.7, 1), y, 0)
-            model = {"prediction": column}
-        elif many_classes:
-            table |= {f"{column}_{code}": awkward_score(rng, y == code) for code in range(3)}
-            model = {"class_scores": {str(code): f"{column}_{code}" for code in range(3)}}
-        else:
-            table[column] = np.where(rng.random(rows) < pick(rng, 0, 0, 0.2), np.nan, awkward_score(rng, y))
-            model = {"score": column, "threshold": pick(rng, [], [0.5], [-1, 0.3, 2])}
-        plan["models"].append({"name": name, **model})
-    if "score" in plan["models"][0] and rng.random() < 0.5:
-        plan["criteria"] = [{"metric": "auc", "model": names[0], "at_least": 0.6}]
-    plan["analysis"] = {"n_resamples": 200, "confidence_level": pick(rng, 0.5, 0.95, 0.9999)}
-    return pl.DataFrame(table).fill_nan(None), plan
-
-
-def auc_by_pairs(table, plan, column):
-    """The slow and obvious way, over the rows that have every model's result."""
-    data, models = plan["data"], [name for name in table.columns if name.startswith("m") and name != "month"]
-    weight = data.get("count") or data.get("weight")
-    rows = table.drop_nulls(models).select("y", column, pl.col(weight) if weight else pl.lit(1)).rows()
-    pairs = list(product((row for row in rows if row[0]), (row for row in rows if not row[0])))
-    won = sum(a[2] * b[2] * ((a[1] > b[1]) + (a[1] == b[1]) / 2) for a, b in pairs)
-    return won / sum(a[2] * b[2] for a, b in pairs)
-
-
-# In studies 14 and 32 a section has no further tables to point to.
-@pytest.mark.parametrize("seed", sorted({*range(STUDIES), 14, 32}))
-def test_a_random_study_is_refused_or_verified(tmp_path, cli, seed):
+def check_study(kind, seed, formats, folder, cli):
     rng = np.random.default_rng(seed)
-    table, plan = random_study(rng)
-    data, out = tmp_path / "data", tmp_path / "out"
-    with data.open("wb") as file:
-        getattr(table, pick(rng, *WRITERS))(file)
-    try:
-        found = rocaudit.validate(data, plan=plan)
-    except rocaudit.InputError as refusal:
-        pytest.skip(f"refused: {refusal}")
+    study = kind(rng)
+    data, out = written(rng, study.rows, folder / "data"), folder / "out"
+    if study.joined:
+        study.plan["data"]["join"][0]["file"] = written(rng, study.joined, folder / "joined")
+    found = rocaudit.validate(data, plan=study.plan)
 
     for estimate in found.estimates:
         assert not estimate.interval or estimate.lower <= estimate.upper, estimate
         assert estimate.p_value is None or 0 <= estimate.p_value <= 1, estimate
-    for model in plan["models"]:
-        if "score" in model and plan["data"]["missing"] == "exclude":
-            expected = auc_by_pairs(table, plan, model["score"])
-            assert found.find("auc", model["name"]).value == pytest.approx(expected, abs=1e-9)
+    for value, what, where in study.expected:
+        assert found.find(*what, **where).value == pytest.approx(value, abs=1e-9), (what, where)
 
-    found.write(out, formats=FORMATS[seed % len(FORMATS)])
+    found.write(out, formats=formats)
     json.loads((out / "results.json").read_bytes(), parse_constant=pytest.fail)
     if (out / "report.html").exists():
         # A link that leads nowhere would stop the PDF.
@@ -107,6 +58,22 @@ def test_a_random_study_is_refused_or_verified(tmp_path, cli, seed):
         assert set(re.findall(r'href="#([^"]+)"', page)) <= set(re.findall(r' id="([^"]+)"', page))
     verified = cli("verify", out, "--data", data)
     assert verified.status == 0, verified.err
+
+
+@pytest.mark.parametrize(("kind", "seed", "formats"), STUDIES)
+def test_a_random_study_is_right_and_verified(tmp_path, cli, kind, seed, formats):
+    check_study(kind, seed, formats, tmp_path, cli)
+
+
+if FURTHER:
+
+    @pytest.mark.parametrize("kind", SEEDS)
+    @pytest.mark.parametrize("seed", range(*map(int, FURTHER.split("-"))))
+    def test_a_further_study_is_refused_or_right(tmp_path, cli, kind, seed):
+        try:
+            check_study(kind, seed, EVERY_FORMAT if seed % 50 == 49 else "json" if seed % 3 else "html", tmp_path, cli)
+        except rocaudit.InputError as refusal:
+            pytest.skip(f"refused: {refusal}")
 
 
 def test_a_rival_with_no_result_in_one_class_leaves_the_difference_undefined():
