@@ -10,6 +10,7 @@ from tally import LEVEL, RUNS, Intervals, command, generator, limits
 from rocaudit.stats import subgroups
 from rocaudit.stats.classification.confusion import Confusion
 from rocaudit.stats.distributions import with_holm
+from rocaudit.stats.intervals.proportions import for_comparing
 from rocaudit.stats.periods import has_fallen, latest_change
 from rocaudit.stats.roc.auc import Auc
 from rocaudit.stats.roc.ranking import Ranking
@@ -130,7 +131,9 @@ def _series(positive, score, calls, design, codes, levels):
         rows = codes == level
         within = design.take(rows)
         confusion = Confusion(positive[rows], calls[rows], within, LEVEL)
-        rates = [confusion.as_level(confusion.measure(metric)[-1]) for metric in ("sensitivity", "specificity")]
+        rates = [
+            confusion.as_level(for_comparing(confusion.measure(metric))) for metric in ("sensitivity", "specificity")
+        ]
         found.append([_auc(positive[rows], score[rows], within), *rates])
     return list(zip(*found, strict=True))
 

@@ -77,7 +77,8 @@ class Validation:
             if estimate.method == method if method else estimate.primary:
                 return estimate
         where = {"model": model, "versus": versus, "subset": subset, "at": at, "method": method, "endpoint": endpoint}
-        raise KeyError(f"There is no estimate of {metric!r} with { {k: v for k, v in where.items() if v} }.")
+        advice = " This plan has endpoints: name one with endpoint=." if self.results.endpoints and not endpoint else ""
+        raise KeyError(f"There is no estimate of {metric!r} with { {k: v for k, v in where.items() if v} }.{advice}")
 
     def write(self, out: str | Path, *, formats: str | Sequence[str] = DOCUMENTS, force: bool = False) -> Path:
         """Write the report folder, whole or not at all, and return its path.

@@ -45,6 +45,8 @@ def _check_threshold(criterion: Criterion, key: str, plan: Plan) -> None:
     """Only for the measures that are always read at a model's own threshold."""
     if criterion.metric not in ("sensitivity", "specificity", "ppv", "npv", "accuracy"):
         return
+    if (criterion.at or "").strip().startswith("alert_budget"):
+        return
     models = [model for model in plan.models if criterion.model in (None, model.name)]
     if not models or not all(model.score for model in models):
         return

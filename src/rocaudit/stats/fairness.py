@@ -13,7 +13,7 @@ from rocaudit.stats.distributions import critical_value
 from rocaudit.stats.intervals.added_unit import class_unit_masses
 from rocaudit.stats.intervals.bounded_mean import METHOD, bounded_mean
 from rocaudit.stats.intervals.mover import Share, ratio_limits
-from rocaudit.stats.intervals.proportions import proportion
+from rocaudit.stats.intervals.proportions import for_comparing, proportion
 from rocaudit.stats.multiplicity import with_holm_by_family
 from rocaudit.stats.probabilities.calibration import as_probability
 from rocaudit.stats.subgroups import Level, contrast
@@ -24,14 +24,11 @@ _FEW_CALLS = 10
 
 
 def rate(metric: str, hit: Bools, design: Design, level: float, empty: str) -> tuple[list[Estimate], Level]:
-    """The share of the rows that are hits, by each method, and the same ready to be compared.
-
-    Comparisons take the exact interval where there is one, since Wilson's would make a gap of a single case.
-    """
+    """The share of the rows that are hits, by each method, and the same ready to be compared."""
     pooled, cell = design.pooled(hit.view(np.uint8), 2)
     hits, every = cell == 1, cell >= 0
     methods = proportion(metric, hits, every, pooled, level, empty)
-    compared = methods[-1] if methods[0].method == "wilson" else methods[0]
+    compared = for_comparing(methods)
     return methods, _comparable(compared, hits - (compared.value or 0.0), pooled)
 
 

@@ -48,6 +48,15 @@ def test_rates_at_a_given_rule_warn_only_of_a_fall(model, gap, warned):
     assert ("latest_period_worse" in codes(found)) == warned
 
 
+@pytest.mark.parametrize(("sites", "warned"), [(3, False), (40, True)])
+def test_a_fall_in_a_rate_needs_as_many_sites_as_the_rates_own_interval(sites, warned):
+    table = quarters(0) | {"site": np.arange(3200) % sites}
+    data = {"period": "quarter", "cluster": "site", "cluster_kind": "site"}
+    found = run(table, data=data, models=[{"prediction": "call"}], profile="general")
+    assert (found.find("sensitivity", "call").lower is not None) == warned
+    assert ("latest_period_worse" in codes(found)) == warned
+
+
 def test_a_period_without_outcomes_does_not_hide_the_fall_before_it():
     table = quarters(0)
     table = {name: [*column, *column[:50]] for name, column in table.items()}

@@ -37,6 +37,12 @@ def test_the_cap_curves_accuracy_ratio_is_the_gini():
     assert ratio == pytest.approx(found.find("gini", "p").value, abs=1e-4)
 
 
+def test_a_criterion_within_a_budget_needs_no_threshold():
+    criteria = [{"metric": "sensitivity", "at": "alert_budget=0.3", "at_least": 0.1}]
+    found = run(TRIPLED, models=[{"score": "s"}], fraud={"alert_budgets": [0.3]}, criteria=criteria)
+    assert found.criteria[0].estimate.value == pytest.approx(0.6)
+
+
 def test_alerts_at_a_threshold_and_within_budgets():
     fraud = {"amount": "amount", "alert_budgets": [0.01, 0.25, 0.3]}
     found = run(TRIPLED, models=[{"score": "s", "threshold": 13}], fraud=fraud)

@@ -13,7 +13,7 @@ from rocaudit.errors import InputError, quoted
 from rocaudit.model.estimate import Estimate
 from rocaudit.model.keys import Key
 from rocaudit.stats.distributions import with_holm
-from rocaudit.stats.intervals.proportions import class_rate
+from rocaudit.stats.intervals.proportions import class_rate, for_comparing
 from rocaudit.stats.periods import has_fallen, latest_change
 from rocaudit.stats.probabilities.calibration import brier, observed_over_expected
 from rocaudit.stats.roc.auc import Auc
@@ -55,9 +55,8 @@ def analyse(study: Study, store: Store) -> None:
             for metric in alerts.MEASURES if plan.fraud else _RATES:
                 store.add(view.measure(confusion, metric), **rule.tags, subset=view.subset)
             for metric in _RATES:
-                # The last method is the exact one, where there is one. Wilson's would warn of a single miss.
-                exact = confusion.as_level(confusion.measure(metric)[-1])
-                series[Key(metric, rule.model.name, at=rule.at)].append(exact)
+                compared = confusion.as_level(for_comparing(confusion.measure(metric)))
+                series[Key(metric, rule.model.name, at=rule.at)].append(compared)
     _add_latest_changes(study, store, series, periods.levels)
     _add_drift(study, store, column)
     if portfolio.borrowers_recur(study) and study.design.cluster is None:

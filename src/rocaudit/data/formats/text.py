@@ -85,7 +85,7 @@ def lines_of(text: TextIO) -> Iterator[str]:
 def checked_length(line: str, number: int) -> str:
     if len(line) > limits.LINE_BYTES:
         raise InputError(
-            f"Line {number} is longer than the limit of {limits.LINE_BYTES:,} characters.",
+            f"Line {number} is longer than the limit of {limits.LINE_BYTES:,} bytes.",
             "Check that the file is a table with one row per line, or export fewer columns.",
         )
     return line

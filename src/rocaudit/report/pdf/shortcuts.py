@@ -93,7 +93,7 @@ def _measured_once(split_first_line: Callable[..., Any]) -> Callable[..., Any]:
     ) -> Any:
         words = (text, look_of(style), spacing)
         key = words if width is None else (*words, width, is_line_start, minimum)
-        if (unbroken := lines.get(words)) and width is not None and _fits(unbroken, width):
+        if (unbroken := lines.get(words)) and width is not None and _fits(unbroken, width, style):
             key = words
         if key not in lines:
             lines[key] = split_first_line(text, style, context, width, spacing, is_line_start, minimum)
@@ -105,9 +105,10 @@ def _measured_once(split_first_line: Callable[..., Any]) -> Callable[..., Any]:
     return split
 
 
-def _fits(line: Any, room: float) -> bool:
+def _fits(line: Any, room: float, style: Any) -> bool:
     _, _, next_line, width, _, _ = line
-    return next_line is None and width <= room
+    # Pango may break a line that just fits, if its words or letters are spaced out.
+    return next_line is None and width <= room and (style["word_spacing"], style["letter_spacing"]) == (0, "normal")
 
 
 class _RoomyTables:

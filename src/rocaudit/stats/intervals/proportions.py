@@ -1,6 +1,7 @@
 """Intervals for a proportion under any design."""
 
 import math
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -95,6 +96,11 @@ def proportion(
         method="korn_graubard", primary=False, value=share, std_error=math.sqrt(variance), lower=lower, upper=upper
     )
     return [primary, published]
+
+
+def for_comparing(methods: Sequence[Estimate]) -> Estimate:
+    """The primary one of `proportion`, or the exact one in place of Wilson's, which would make a gap of one case."""
+    return methods[-1] if methods[0].method == "wilson" else methods[0]
 
 
 # Small subgroups give the same few counts over and over.
