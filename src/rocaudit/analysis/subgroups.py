@@ -23,10 +23,13 @@ Measure = Callable[[Study], Iterable[Level]]
 
 
 def analyse_subgroups(study: Study, store: Store, measure: Measure) -> None:
-    sizes, tests = [], []
-    for column in study.plan.data.groups:
+    sizes, tests, groups = [], [], study.plan.data.groups
+    # No level needs its rows of the group columns.
+    others = {name: factor for name, factor in study.sample.factors.items() if name not in groups}
+    slim = replace(study, sample=replace(study.sample, factors=others))
+    for column in groups:
         compared: dict[Key, list[Level]] = defaultdict(list)
-        for _, view in study.views(column, study.sample.factors[column]):
+        for _, view in slim.views(column, study.sample.factors[column]):
             if view.design.sites and column == study.plan.data.cluster:
                 view = _within_one_site(view)
             sizes.append(_add_size(view, store))
