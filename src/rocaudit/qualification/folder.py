@@ -50,7 +50,4 @@ def _page(record: Qualification) -> str:
         key: {"name": catalogue.method(key).name, "examples": numbers}
         for key, numbers in record.examples_by_method().items()
     }
-    sandbox = environment(variables, {})
-    # Jinja wants every filter that the file of macros names, even in macros that this page never calls.
-    sandbox.filters.update(dict.fromkeys(("p", "rule", "with_fraction", "with_notes_of"), str))
-    return sandbox.get_template("qualification.html.j2").render()
+    return environment(variables, {}).get_template("qualification.html.j2").render()
