@@ -27,6 +27,7 @@ _CHARTS = {
     "readers.roc": 77,
     "classification.rates": 62,
 }
+_LEGEND_LINE = 4.6
 _USE_CHARACTERS, _OPINION_CHARACTERS = 260, 520
 # These only put a table into words, so they are the first to give way.
 _IN_TABLES = (
@@ -126,13 +127,14 @@ def _filled(page: PageOne, results: Results, summary: Summary, room: float, size
     notes = sum(len(estimate.notes) for row in summary.measures for estimate in row.estimates if estimate)
     named_methods = any(judgement.criterion.method for judgement in results.criteria)
     table = _TABLE + 4 + 5.1 * len(summary.measures) + (8 if notes else 0) + (10 if named_methods else 0)
+    table += _TABLE_LINE * max([0, *(_lines(column, 20) - 2 for column in summary.columns)])
     # The main results stand beside the chart if they are narrow, and otherwise above it.
     above, beside = (0.0, table) if len(summary.columns) <= 2 else (table, 0.0)
     if page.changes:
         above, beside = 0.0, height_of(page.changes)
 
     def beside_chart(findings: Sequence[Finding], chart: str) -> int:
-        limit = _CHARTS.get(chart, 0) + 6
+        limit = _chart_height(chart, results) + 6
         fitting = (
             n for n in range(len(findings) + 1) if beside + _height(findings[:n], size.line, size.narrow) <= limit
         )
@@ -140,7 +142,7 @@ def _filled(page: PageOne, results: Results, summary: Summary, room: float, size
 
     def height(findings: Sequence[Finding], chart: str) -> float:
         first = findings[: beside_chart(findings, chart)]
-        block = max(_CHARTS.get(chart, 0), beside + _height(first, size.line, size.narrow))
+        block = max(_chart_height(chart, results), beside + _height(first, size.line, size.narrow))
         return above + block + _height(findings, size.line, size.full) - _height(first, size.line, size.full)
 
     chart = _chart(results) if height(warnings, _chart(results)) <= room else ""
@@ -163,6 +165,16 @@ def _lines(text: str, per_line: int) -> int:
 def _height(findings: Sequence[Finding], line: float, per_line: int) -> float:
     headings = _HEADING * len({finding.kind for finding in findings})
     return headings + sum(line * _lines(f"{finding.text} §10", per_line) + 0.8 for finding in findings)
+
+
+def _chart_height(chart: str, results: Results) -> float:
+    """A legend has two lines, unless the models are many or their names are long."""
+    if not chart.startswith("discrimination."):
+        return _CHARTS.get(chart, 0)
+    entries = [*(model.name for model in results.plan.models if model.score), "Chance", "Threshold"]
+    in_pairs = all(_lines(entry, 13) == 1 for entry in entries)
+    lines = math.ceil(len(entries) / 2) if in_pairs else sum(_lines(entry, 30) for entry in entries)
+    return _CHARTS[chart] + _LEGEND_LINE * (lines - 2)
 
 
 def _chart(results: Results) -> str:
