@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from rocaudit.model.estimate import Estimate
 from rocaudit.model.results import Results
+from rocaudit.report import numbers
 from rocaudit.report.wording.features import features_with_periods
 from rocaudit.report.wording.names import Names
 from rocaudit.text import listed
@@ -24,6 +25,12 @@ class Lights:
     all_green: bool
     # The limits on its value, to which it is printed with enough digits.
     limits: list[float]
+    # That of all rows, as a table's cell prints it.
+    found: str
+
+    def __str__(self) -> str:
+        overall = f"{self.found}, {self.overall.light}. " if self.overall else ""
+        return f"{self.name}: {overall}{self.parts}".rstrip()
 
 
 def gathered_lights(results: Results) -> list[Lights]:
@@ -32,17 +39,27 @@ def gathered_lights(results: Results) -> list[Lights]:
     for estimate in results.estimates:
         if estimate.light:
             by_measure[estimate.endpoint, estimate.key._replace(subset=()), _test_name(estimate)].append(estimate)
-    return [
-        Lights(
-            ": ".join(filter(None, (endpoint, names.subject(key)))) + test,
-            next((estimate for estimate in estimates if not estimate.subset), None),
-            _in_words([estimate for estimate in estimates if estimate.subset], names),
-            not (limits and limits.on_value(estimates[0])),
-            all(estimate.light == "green" for estimate in estimates),
-            own.ends if limits and (own := limits.on_value(estimates[0])) else [],
+    p_limits = limits.p_value.model_dump().values() if limits and limits.p_value else ()
+    gathered = []
+    for (endpoint, key, test), estimates in by_measure.items():
+        on_value = limits.on_value(estimates[0]) if limits else None
+        overall, found = next((estimate for estimate in estimates if not estimate.subset), None), numbers.ABSENT
+        if overall and on_value:
+            found = numbers.shown(overall, on_value.ends, "estimate").point
+        elif overall:
+            found = numbers.p_equals(overall.p_value, [0.05, *p_limits])
+        gathered.append(
+            Lights(
+                ": ".join(filter(None, (endpoint, names.subject(key)))) + test,
+                overall,
+                _in_words([estimate for estimate in estimates if estimate.subset], names),
+                not on_value,
+                all(estimate.light == "green" for estimate in estimates),
+                on_value.ends if on_value else [],
+                found,
+            )
         )
-        for (endpoint, key, test), estimates in by_measure.items()
-    ]
+    return gathered
 
 
 def _test_name(estimate: Estimate) -> str:

@@ -10,6 +10,7 @@ from rocaudit.model.results import Results
 from rocaudit.plan import Model, Plan
 from rocaudit.report import numbers, readers, time_to_event
 from rocaudit.report.endpoints import endpoint_table, warnings_in_brief
+from rocaudit.report.lights import gathered_lights
 from rocaudit.report.main_results import main_results
 from rocaudit.report.wording.criteria import CriterionText, criterion_text, verdict_text
 from rocaudit.report.wording.names import Names, counted
@@ -111,6 +112,7 @@ def plain_lines(results: Results, brief: bool = False) -> Iterator[str]:
     lines = [] if brief else [summary.title, summary.imprint, f"Data: {summary.data}", "", verdict]
     for title, items in (
         ("Pre-specified criteria", [str(criterion) for criterion in summary.criteria]),
+        ("Traffic lights", [] if brief else [str(lights) for lights in gathered_lights(results)]),
         (summary.measures_title, main),
         ("Findings", [finding.text for finding in summary.findings]),
         ("Cautions", [f"Warning: {finding.text}" if brief else finding.text for finding in summary.warnings]),
