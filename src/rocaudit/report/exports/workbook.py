@@ -25,7 +25,8 @@ _KEYS = ("metric", "model", "versus", "subset", "at", "endpoint", "method", "pri
 _ESTIMATE_COLUMNS = (*_KEYS, *NUMBERS, "level", "exploratory", "note")
 # Widths are in characters, and heights in points.
 _NARROWEST, _WIDEST, _WIDEST_PROSE, _LINE_HEIGHT, _TALLEST = 9, 48, 110, 15, 409
-_LONGEST_TEXT = 32_767
+# Excel's own limits. A sheet has one more row, for the headings.
+_LONGEST_TEXT, _MOST_ESTIMATES = 32_767, 1_048_575
 
 
 @dataclass(frozen=True)
@@ -39,11 +40,13 @@ class _Listed:
 def workbook(page: Blocks, results: Results) -> bytes:
     with xlsxwriter.Workbook(content := io.BytesIO(), {"in_memory": True}) as file:
         book, listed = _Book(file, results), _tables(page)
-        _index(book.sheet(_INDEX), listed, results)
+        everything = _estimates_by_sheet(results)
+        _index(book.sheet(_INDEX), listed, [*everything], results)
         estimates = results.marked
         for entry in listed:
             _table(book.sheet(entry.sheet), entry, estimates)
-        _all_estimates(book.sheet(_ESTIMATES), results)
+        for name, own in everything.items():
+            _all_estimates(book.sheet(name), own, Names.of(results))
     return repacked(content.getvalue(), results.date)
 
 
@@ -139,7 +142,7 @@ def _tables(page: Blocks) -> list[_Listed]:
     return list(listed.values())
 
 
-def _index(sheet: _Sheet, listed: Sequence[_Listed], results: Results) -> None:
+def _index(sheet: _Sheet, listed: Sequence[_Listed], of_estimates: Sequence[str], results: Results) -> None:
     sheet.cells.hide_gridlines(2)
     sheet.title(one_line(results.plan.title))
     sheet.put(1, 0, f"{looks.footer(results)} · {results.date}")
@@ -148,7 +151,9 @@ def _index(sheet: _Sheet, listed: Sequence[_Listed], results: Results) -> None:
         sheet.put(4, column, heading, bold=True, top=1, bottom=1)
         sheet.cells.set_column(column, column, width)
     rows = [(entry.sheet, entry.title, entry.section) for entry in listed]
-    for row, (name, *texts) in enumerate([*rows, (_ESTIMATES, "Every estimate, by every method")], 5):
+    for row, (name, *texts) in enumerate(
+        [*rows, *((own, "Every estimate, by every method") for own in of_estimates)], 5
+    ):
         sheet.link(row, 0, name)
         for column, text in enumerate(texts, 1):
             sheet.put(row, column, text, text_wrap=True)
@@ -256,11 +261,19 @@ def _look(cell: Cell, row: Row, table: Table) -> dict[str, Any]:
     } | ({"bg_color": f"#{look.fill}"} if look.fill else {})
 
 
-def _all_estimates(sheet: _Sheet, results: Results) -> None:
-    """The names are those of estimates.csv. An estimate that a criterion made for itself is added."""
-    names = Names.of(results)
-    judged = (j.estimate for j in results.criteria if j.estimate not in results.estimates)
-    estimates = [*results.estimates, *judged]
+def _estimates_by_sheet(results: Results) -> dict[str, list[Estimate]]:
+    """An estimate that a criterion made for itself is added. XlsxWriter would drop rows past a sheet's end."""
+    metrics = {judgement.estimate.metric for judgement in results.criteria}
+    stored = {estimate for estimate in results.estimates if estimate.metric in metrics}
+    estimates = [*results.estimates, *(j.estimate for j in results.criteria if j.estimate not in stored)]
+    return {
+        _ESTIMATES if number == 1 else f"{_ESTIMATES} {number}": estimates[start : start + _MOST_ESTIMATES]
+        for number, start in enumerate(range(0, len(estimates) or 1, _MOST_ESTIMATES), 1)
+    }
+
+
+def _all_estimates(sheet: _Sheet, estimates: Sequence[Estimate], names: Names) -> None:
+    """The names are those of estimates.csv."""
     headings = ("measure", *_ESTIMATE_COLUMNS, "light")
     for column, heading in enumerate(headings):
         sheet.put(0, column, heading, bold=True, bottom=1)
