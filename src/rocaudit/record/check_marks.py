@@ -14,6 +14,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from html.parser import HTMLParser
+from itertools import islice
 from typing import Any
 
 from rocaudit.errors import quoted
@@ -160,11 +161,19 @@ def _lacking(marked: Sequence[_Marked], pdf_text: str) -> Iterator[str]:
     for mark in _MARKS:
         texts |= Counter(" ".join(element.text.split()) for element in marked if element.mark == mark)
     del texts[""]
+    letters, places = words.replace(" ", ""), [place for place, letter in enumerate(words) if letter != " "]
     for text, times in texts.items():
-        pattern = " ?".join(map(re.escape, text.replace(" ", "")))
-        found = sum(1 for match in re.finditer(f"(?=({pattern}))", words) if _stands_alone(words, *match.span(1)))
+        sought = text.replace(" ", "")
+        spans = ((places[start], places[start + len(sought) - 1] + 1) for start in _starts(sought, letters))
+        found = len(list(islice((span for span in spans if _stands_alone(words, *span)), times)))
         if found < times:
             yield f"{quoted([text])} is there {found} times, and in {HTML} {times}"
+
+
+def _starts(sought: str, letters: str) -> Iterator[int]:
+    start = -1
+    while (start := letters.find(sought, start + 1)) >= 0:
+        yield start
 
 
 def _stands_alone(words: str, start: int, end: int) -> bool:
