@@ -64,11 +64,11 @@ class AbridgedOutline(Outline):
         self._elsewhere: LeftOut | None = None
         self._accounted_for: set[LeftOut] = set()
 
-    def line(self, cells: Sequence[Cell], style: str, caller: Writer) -> str:
+    def _line(self, cells: Sequence[Cell], style: str, write: Writer) -> str:
         """It is written only once its table is known to print it, so that no other line leaves a note."""
         if self._held is None:
-            return caller()
-        self._held.append((self._flags.line(cells, style), caller))
+            return write()
+        self._held.append((self._flags.line(cells, style), write))
         return _HELD
 
     def filled_table(self, title: str, write: Writer, series: str = "", whole: bool = False) -> Table:

@@ -1,4 +1,4 @@
-"""Numbering a document's tables, figures and table notes as its templates run."""
+"""Numbering a document's tables and figures as its templates run, and writing rows with their lettered notes."""
 
 import re
 from collections import Counter
@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import product
 from string import ascii_lowercase
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from rocaudit.model import catalogue
 from rocaudit.report.cells import Cell
@@ -72,8 +72,31 @@ class Outline:
         body = write()
         return Table(self.table(title), body) if body.strip() else Table(None, "")
 
-    def line(self, cells: Sequence[Cell], style: str, caller: Writer) -> str:
-        return caller()
+    def row(self, cells: Sequence[Cell], style: str) -> str:
+        """The first cell is its heading. A template would take several times as long over a large table."""
+
+        def write() -> str:
+            written = "".join(self._cell(cell, is_heading=place == 0) for place, cell in enumerate(cells))
+            return Markup(f"<tr{_attribute('class', style)}>{written}</tr>\n")
+
+        return self._line(cells, style, write)
+
+    def group(self, title: str, span: int) -> str:
+        written = Markup('<tr class="group"><th scope="rowgroup" colspan="{}">{}</th></tr>').format(span, title)
+        return self._line((), "group", lambda: written)
+
+    def _line(self, cells: Sequence[Cell], style: str, write: Writer) -> str:
+        return write()
+
+    def _cell(self, cell: Cell, is_heading: bool) -> str:
+        self.used(cell.methods)
+        tag = "th" if is_heading else "td"
+        attributes = ' scope="row"' if is_heading else _attribute("class", f"{cell.style} {cell.light}".strip())
+        attributes += _attribute("data-numbers", " ".join(cell.marks))
+        attributes += _attribute("data-criterion", "" if cell.criterion is None else str(cell.criterion))
+        light = f" {cell.light.capitalize()}" if cell.light else ""
+        notes = "".join(f"&nbsp;<i>({self.mark(note)})</i>" for note in cell.notes)
+        return f"<{tag}{attributes}>{'<br>'.join(map(escape, cell.lines))}{light}{notes}</{tag}>"
 
     def plotted(self, cells: Sequence[Sequence[Cell]]) -> tuple[list[int], str]:
         """The places of the lines that a forest plot shows, and what to say of the others."""
@@ -125,6 +148,10 @@ class Outline:
         self._counts[kind] += 1
         number, title = self._counts[kind], f"{self.endpoint}: {title}" if self.endpoint else title
         return Entry(f"{kind}-{number}", f"{kind.capitalize()} {number}", title, bool(self.endpoint))
+
+
+def _attribute(name: str, value: str) -> str:
+    return f' {name}="{escape(value)}"' if value else ""
 
 
 def _either(methods: list[str]) -> str:
