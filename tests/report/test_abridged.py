@@ -15,7 +15,7 @@ from support import pictures, section_of, simulated, table_rows, text_of, valida
 import rocaudit
 from rocaudit.record.manifest import Manifest, sha256
 from rocaudit.report import abridged
-from rocaudit.report.exports import exported
+from rocaudit.report.exports import exported, workbook
 from rocaudit.report.html import render_html
 from rocaudit.report.outline import Outline
 
@@ -196,3 +196,12 @@ def test_the_panels_of_many_classes_start_from_the_weakest(monkeypatch, weak):
     assert re.findall(r">(k\d\d)<", pictures(section)[-1])[0] == names[weak]
     assert section.count("<figure") == 2
     assert "Not printed, for length: Figure 4" in section
+
+
+def test_estimates_past_the_end_of_a_sheet_go_on_in_the_next(monkeypatch):
+    monkeypatch.setattr(workbook, "_MOST_ESTIMATES", 50)
+    results = validated(simulated()).results
+    content = dict(exported("<html><body></body></html>", results, {"xlsx"}))["tables.xlsx"]
+    index, *sheets = openpyxl.load_workbook(io.BytesIO(content), read_only=True)
+    assert [row[0] for row in index.values][5:7] == ["All estimates", "All estimates 2"]
+    assert [row[1] for sheet in sheets for row in list(sheet.values)[1:]] == [e.metric for e in results.estimates]
