@@ -77,7 +77,9 @@ def _flagged(flags: Counter[Flag | None]) -> str:
 def _span(entries: Sequence[Entry], kind: str) -> str:
     if len(entries) < 3:
         return listed(map(_named, entries))
-    return f"{counted(len(entries), kind)}, from {_named(entries[0])} to {_named(entries[-1])}"
+    first, last = entries[0], entries[-1]
+    start = first.number if first.title == last.title else _named(first)
+    return f"{counted(len(entries), kind)}, from {start} to {_named(last)}"
 
 
 def _named(entry: Entry) -> str:
