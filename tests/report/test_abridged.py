@@ -130,6 +130,10 @@ def test_the_workbook_is_whole_and_the_word_file_is_the_page():
     number = re.search(r"<b>Table (\d+)\.</b> Gini by period", page)[1]
     assert [row[0] for row in book[f"Table {number}"].values if row[0] in MONTHS] == MONTHS[::-1]
     words = text_of(zipfile.ZipFile(io.BytesIO(files["report.docx"])).read("word/document.xml").decode())
+    counted = [0]
+    for restart in re.findall(r"SEQ Table(?: \\r (\d+))?", words):
+        counted.append(int(restart or counted[-1] + 1))
+    assert counted[1:] == list(tables(page))
     assert "of 48 lines" in words
     assert "Not printed, for length" in words
     assert f"Default rates by grade in {MONTHS[30]}" not in words

@@ -61,6 +61,7 @@ class Body:
     def __init__(self, page: Blocks, styles: Styles, runs: Runs, numbering: lists.Lists, accent: str) -> None:
         self._styles, self._runs, self._lists, self._accent = styles, runs, numbering, accent
         self._targets = contents.targets(page)
+        self._last_numbers: dict[str, int] = {}
         # What the next paragraph begins with, and its properties.
         self._start, self._item, self._new_page = "", "", False
 
@@ -203,7 +204,11 @@ class Body:
     def _caption(self, caption: Caption, place: Place) -> str:
         bold, number = w("rPr", markup.BOLD), ""
         if caption.number:
-            counter = field(f"SEQ {caption.label} \\* ARABIC", caption.number, bold)
+            # Word counts for itself, and must be told where an abridged report skips numbers.
+            follows = int(caption.number) == self._last_numbers.get(caption.label, 0) + 1
+            self._last_numbers[caption.label] = int(caption.number)
+            restart = "" if follows else f" \\r {caption.number}"
+            counter = field(f"SEQ {caption.label}{restart} \\* ARABIC", caption.number, bold)
             number = w("r", bold, text(f"{caption.label} ")) + counter + w("r", bold, text(". "))
         return self._paragraph(number + self._runs.of(caption.content.inlines, place.room), place)
 
