@@ -66,7 +66,8 @@ def many_classes(classes: int = 50, models: int = 5, rows: int = 5000) -> Case:
 def many_columns(columns: int = 100_000, rows: int = 100) -> Case:
     table, plan = many_models(1, rows)
     others = np.random.default_rng(0).integers(100, size=(rows, columns - table.width))
-    return table.hstack(pl.DataFrame(others)), plan
+    # Longer names would pass the limit on a line's length.
+    return table.hstack(pl.DataFrame(others, [f"c{k}" for k in range(others.shape[1])])), plan
 
 
 def cases() -> Iterator[tuple[str, Callable[[], Case], list[str]]]:
