@@ -65,9 +65,8 @@ def _of_lines(lines: Sequence[Line], kept: Collection[int]) -> str:
     if flagged := _flagged(Counter(line.flag for place, line in enumerate(lines) if place not in kept)):
         return f"{chosen} The others include {flagged}."
     has_lights = any(cell.estimate.light for line in lines for cell in line.cells if cell.estimate)
-    return (
-        f"{chosen} None of the others is behind a criterion or a caution{', or is red or amber' if has_lights else ''}."
-    )
+    lights = ", or is red or amber" if has_lights else ""
+    return f"{chosen} No number in the others is behind a criterion or a caution{lights}."
 
 
 def _flagged(flags: Counter[Flag | None]) -> str:
