@@ -58,7 +58,7 @@ def random_page(seed):
     )
 
 
-@pytest.mark.parametrize("page", [*range(len(RULES)), 18, "general", "credit"])
+@pytest.mark.parametrize("page", [*range(len(RULES)), 18, 56, 118, "general", "credit"])
 def test_the_shortcuts_change_no_byte(page, monkeypatch):
     sample = SAMPLES[0].with_name(f"sample-{page}")
     html = random_page(page) if isinstance(page, int) else (sample / "report.html").read_text(encoding="utf-8")

@@ -1,7 +1,6 @@
 """Comparing stored results with those that the data give today."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict
 from typing import Any
 
 from rocaudit.model.estimate import Estimate
@@ -152,7 +151,8 @@ def _row(estimate: Estimate) -> Row:
     """Its fields, with `at` as it is spelled, and under "of" its key in words."""
     # A retired method is compared under the name that it had.
     method = estimate.method.partition("@")[0]
-    return asdict(estimate) | {"at": spelled(*estimate.key.sides), "method": method, "of": _name(estimate)}
+    fields = vars(estimate) | {"notes": tuple(map(vars, estimate.notes))}
+    return fields | {"at": spelled(*estimate.key.sides), "method": method, "of": _name(estimate)}
 
 
 def _name(estimate: Estimate, method: str = "") -> str:

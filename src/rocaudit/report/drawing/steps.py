@@ -65,7 +65,9 @@ def chart(
         if position in barred:
             x += (barred.index(position) - (len(barred) - 1) / 2) * min(0.12, 0.6 / len(barred))
         crowded = len(steps) > _MOST_MARKED
-        axes.vlines(x, lower, upper, color=look["color"], linewidth=0.3 if crowded else 0.8)
+        axes.vlines(
+            x, lower, upper, color=look["color"], linewidth=0.3 if crowded else 0.8, alpha=0.35 if crowded else None
+        )
         axes.plot(x, value, markersize=1.5 if crowded else 4, clip_on=False, **look)
     for level, _ in references:
         axes.axhline(level, **charts.REFERENCE)

@@ -117,18 +117,30 @@ class _RoomyTables:
     def __init__(self, lay_out: Callable[..., None], narrowest: Callable[..., float]) -> None:
         self._lay_out, self._narrowest = lay_out, narrowest
         self._cells: set[Any] = set()
+        self._widths: dict[tuple[Any, Any], Any] = {}
 
     def narrowest(self, context: Any, cell: Any, outer: bool) -> float:
         return 0 if cell in self._cells else self._narrowest(context, cell, outer)
 
     def lay_out(self, context: Any, wrapper: Any, containing_block: Any) -> None:
+        table = wrapper.get_wrapped_table()
+        if (table, table.width) not in self._widths and table not in context.tables:
+            self._widths[table, table.width] = self._widths_if_roomy(context, wrapper, table)
+        # They hold only at this width, so WeasyPrint has them only for now.
+        if widths := self._widths.get((table, table.width)):
+            context.tables[table] = widths
+        self._lay_out(context, wrapper, containing_block)
+        if widths:
+            del context.tables[table]
+
+    def _widths_if_roomy(self, context: Any, wrapper: Any, table: Any) -> Any:
         from weasyprint.layout.preferred import table_and_columns_preferred_widths
 
-        table = wrapper.get_wrapped_table()
-        if table.width != "auto" and table not in context.tables:
-            self._cells = {cell for group in table.children for row in group.children for cell in row.children}
-            _, _, _, widest, percentages, _, spacing, _ = table_and_columns_preferred_widths(context, wrapper)
-            self._cells = set()
-            if any(percentages) or sum(widest) + spacing > table.width:
-                del context.tables[table]
-        self._lay_out(context, wrapper, containing_block)
+        cells = {cell for group in table.children for row in group.children for cell in row.children}
+        if table.width == "auto" or table.column_groups or any(cell.style["width"] != "auto" for cell in cells):
+            return None
+        self._cells = cells
+        _, _, _, widest, percentages, _, spacing, _ = table_and_columns_preferred_widths(context, wrapper)
+        self._cells = set()
+        widths = context.tables.pop(table)
+        return None if any(percentages) or sum(widest) + spacing > table.width else widths
