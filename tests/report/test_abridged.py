@@ -66,6 +66,14 @@ def marks(row):
     return tuple(re.findall(r'data-numbers="(.*?)"', row))
 
 
+def test_the_plan_can_have_a_large_report_printed_whole():
+    results, short, whole = monthly()
+    report = results.plan.report.model_copy(update={"abridge": False})
+    page = render_html(results.with_(plan=results.plan.model_copy(update={"report": report})))
+    assert not abridged.is_abridged(page)
+    assert len(tables(short)) < len(tables(page)) == len(tables(whole))
+
+
 def test_a_report_of_ordinary_size_prints_a_long_table_whole():
     table = simulated(1200) | {"site": SITES[:60] * 20}
     page = render_html(validated(table, data={"groups": "site"}).results)

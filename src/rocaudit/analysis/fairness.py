@@ -88,17 +88,26 @@ def _selection_rate(view: Study, rule: Rule, store: Store) -> Level:
 def _against_outcomes(study: Study, views: Mapping[str, Study], store: Store) -> Iterator[dict[str, Level]]:
     """For each measure that needs the label, its result in every level."""
     for rule in chain(*study.planned_rules()):
+        withheld = _why_no_error_rates(study, rule)
         for metric in ("fpr", "fnr"):
-            yield {name: _error_rate(metric, view, rule, store) for name, view in views.items()}
+            yield {name: _error_rate(metric, view, rule, withheld, store) for name, view in views.items()}
     for model in probabilities(study):
         yield {name: _excess_rate(model, view, store) for name, view in views.items()}
 
 
-def _error_rate(metric: str, view: Study, rule: Rule, store: Store) -> Level:
+def _why_no_error_rates(study: Study, rule: Rule) -> str:
+    if study.plan.data.reference == "comparator":
+        return "comparator"
+    # As at a cut-off that was in force. The rates would be 0 and 1 in every group, whatever the model.
+    if study.scored_rows and rule.calls(study.scored_rows).any() and not rule.calls(study.sample).any():
+        return "calls_have_no_outcome"
+    return ""
+
+
+def _error_rate(metric: str, view: Study, rule: Rule, withheld: str, store: Store) -> Level:
     among, empty = (view.positive, "no_positives") if metric == "fnr" else (~view.positive, "no_negatives")
     wrong = rule.calls(view.sample) != view.positive
     methods, compared = fairness.rate(metric, wrong[among], view.design.take(among), view.level, empty)
-    withheld = "comparator" if view.plan.data.reference == "comparator" else ""
     return _kept(store, methods, compared, withheld, **rule.tags, subset=view.subset)
 
 

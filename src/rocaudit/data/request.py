@@ -50,7 +50,7 @@ class Request:
 
     def matches(self, row: Sequence[str]) -> int:
         """How many of the wanted names a row holds."""
-        cells = set(map(folded, row))
+        cells = set(map(folded, set(row)))
         return sum(folded(name) in cells for name in self.names)
 
     def header_among(self, rows: Sequence[Sequence[str]]) -> int:

@@ -71,6 +71,8 @@ class Report(Table):
     auc_bands: dict[Name, Annotated[float, Field(ge=0, le=1)]] | None = None
     main: OneOrMore[Name] | None = None
     omit: OneOrMore[Name] = ()
+    # Whether a large report leaves its long tables to the workbook.
+    abridge: bool = True
     text: dict[Name, Text] = Field(default_factory=dict)
     # The last report's folder. A stored plan has that report's hash in its place.
     previous: str | None = None

@@ -27,10 +27,9 @@ _MARK = 'class="abridged"'
 
 
 def outline_for(results: Results) -> Outline:
-    is_large = sum(estimate.value != 0 for estimate in results.estimates) > MOST_ESTIMATES or layout.endpoints_in_brief(
-        results
-    )
-    return AbridgedOutline(results) if is_large else Outline()
+    size = sum(estimate.value != 0 for estimate in results.estimates)
+    is_large = size > MOST_ESTIMATES or layout.endpoints_in_brief(results)
+    return AbridgedOutline(results) if is_large and results.plan.report.abridge else Outline()
 
 
 def is_abridged(page: str) -> bool:

@@ -115,7 +115,7 @@ def arrange_endpoint(view: Results, annex: Section) -> dict[str, Section]:
 def endpoints_in_brief(results: Results) -> list[str]:
     """Of many endpoints, or of several large ones, only the first few that miss a criterion keep a whole annex."""
     most = _MOST_ENDPOINTS if len(results.estimates) <= _MOST_ESTIMATES else _FEW_ENDPOINTS
-    if len(results.endpoints) <= most:
+    if len(results.endpoints) <= most or not results.plan.report.abridge:
         return []
     missed = dict.fromkeys(judgement.estimate.endpoint for judgement in results.criteria if judgement.met is False)
     return [endpoint.name for endpoint in results.endpoints if endpoint.name not in [*missed][:_FEW_ENDPOINTS]]

@@ -20,7 +20,8 @@ def check_layout(top: Rows, header: int, request: Request) -> None:
     filled = [row for row in top[header:] if any(row)]
     # A confusion matrix has as many rows as columns, and the other layouts show in a few.
     depth = min(len(top[header]), limits.CLASSES) + 3
-    rows = [[class_key(cell) for cell in row] for row in filled[:depth]]
+    # A wide table has too many cells to tidy, so those below the first rows are tidied only where they are needed.
+    rows, body = [[class_key(cell) for cell in row] for row in filled[:3]], filled[1:depth]
     if len(rows) < 3:
         return
     names = rows[0]
@@ -34,13 +35,13 @@ def check_layout(top: Rows, header: int, request: Request) -> None:
             "The header takes two rows.",
             "Join them into one, in which each column has its own name, such as 'Model A score'.",
         )
-    if _is_confusion_matrix(names, rows[1:]):
+    if _is_confusion_matrix(names, body):
         raise InputError(
             "The table is a confusion matrix.",
             "Give each of its cells a row, in columns such as truth,prediction,n, "
             "and run with --label truth --prediction prediction --count n.",
         )
-    tallies = _tallies(names, rows[1:])
+    tallies = _tallies(names, body)
     if tallies and (not is_usable or any(class_key(label) in tallies for label, _ in request.judged)):
         raise InputError(
             f"The columns {quoted(tallies)} hold the counts of each class side by side.",
@@ -62,15 +63,15 @@ def _is_two_row_header(upper: Sequence[str], lower: Sequence[str], data: Sequenc
 
 def _is_confusion_matrix(names: Sequence[str], rows: Rows) -> bool:
     classes = [name for name in names[1:] if name]
-    is_square = len(classes) > 1 and sorted(row[0] for row in rows) == sorted(classes)
-    return is_square and all(cell.isdigit() for row in rows for cell in row[1:] if cell)
+    is_square = len(classes) > 1 and sorted(class_key(row[0]) for row in rows) == sorted(classes)
+    return is_square and all(cell.isdigit() for row in rows for cell in map(class_key, row[1:]) if cell)
 
 
 def _tallies(names: Sequence[str], rows: Rows) -> list[str]:
     """The names of two columns that count goods and bads, if there are such."""
     found = {}
     for place, name in enumerate(names):
-        counts = [row[place] for row in rows if place < len(row)]
+        counts = (class_key(row[place]) for row in rows if place < len(row))
         if (match := _TALLY.fullmatch(folded(name))) and any(
             cell.isdigit() and cell not in ("0", "1") for cell in counts
         ):
