@@ -125,9 +125,7 @@ def test_the_commands_of_the_submission_page(cli, report, server, monkeypatch):
     write_pem(report.parent / "company-ca.pem", authority := certificate("Company authority"))
     for role in ("author", "approver"):
         write_p12(report.parent / f"{role}.p12", certificate(role, authority))
-    study = (report.parent / "data.csv").rename("study.csv")
-    (report.parent / "plan.toml").write_text(re.search(r"```toml\n(.*?)```", page, re.DOTALL)[1], encoding="utf-8")
-    study.write_bytes(study.read_bytes().replace(b"y,a,", b"outcome,risk,", 1))
+    final = report.rename(report.parent / "final")
 
     for line in "".join(re.findall(r"```sh\n(.*?)```", page, re.DOTALL)).splitlines():
         program, *arguments = shlex.split(line)
@@ -135,5 +133,5 @@ def test_the_commands_of_the_submission_page(cli, report, server, monkeypatch):
         assert (program, run.status) == ("rocaudit", 0), run.err
     [received] = inbox.messages
     attached = {part.get_filename(): part.get_content() for part in parsed(received.content).iter_attachments()}
-    assert attached == {name: (report.parent / "v2" / name).read_bytes() for name in ("report.pdf", "signatures.pdf")}
+    assert attached == {name: (final / name).read_bytes() for name in ("report.pdf", "signatures.pdf")}
     assert attached["report.pdf"].count(b"/ByteRange") == 2
