@@ -31,6 +31,7 @@ RULES = [
     "table { width: 100% } td:last-child { width: 12em } caption { font-style: italic }",
     "table { width: 16em } td { white-space: pre-line } p::first-line { font-size: 20px }",
     "div { display: flex } p { margin-inline: 1em; float: left } b { vertical-align: super }",
+    "b { float: footnote } p::after { content: ' of ' counter(pages) target-counter('#c', page) } p { height: 9cm }",
     "table { width: 100%; border-spacing: 6px } td { font-variant: small-caps; min-width: 5em }",
 ]
 WORDS = ["0.812", "(0.7", "to", "0.9)", "a", "Sensitivity", "characteristically", "מודל", "<b>bold</b>", "<br>", "\n"]
@@ -58,7 +59,7 @@ def random_page(seed):
     )
 
 
-@pytest.mark.parametrize("page", [*range(len(RULES)), 18, 56, 118, "general", "credit"])
+@pytest.mark.parametrize("page", [*range(2 * len(RULES)), "general", "credit"])
 def test_the_shortcuts_change_no_byte(page, monkeypatch):
     sample = SAMPLES[0].with_name(f"sample-{page}")
     html = random_page(page) if isinstance(page, int) else (sample / "report.html").read_text(encoding="utf-8")

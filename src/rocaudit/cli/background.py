@@ -20,6 +20,7 @@ from rocaudit.model.results import Results
 from rocaudit.progress import Progress
 from rocaudit.record.files import FORMATS, HTML, PDF
 from rocaudit.record.folder import Documents, check_can_make, documents, page_of
+from rocaudit.record.rendering_code import rendering_sha256
 
 _READY = "ready"
 
@@ -59,6 +60,7 @@ def background_documents(expected: set[str], jobs: int | None = None) -> Iterato
                     send(content.decode())
                 if name != HTML or "html" in chosen:
                     yield name, content
+        rendering_sha256()  # The manifest will need it, and there is time now.
         progress.stage("Typesetting the PDF" if "pdf" in chosen else "Making the documents")
         try:
             while (made := ours.recv()) == _READY:
@@ -117,7 +119,7 @@ def _get_ready(expected: set[str]) -> None:
     if "pdf" in expected:
         from rocaudit.report.pdf import render_pdf
 
-        render_pdf('<html lang="en"><title>a</title>a')
+        render_pdf('<html lang="en"><title>a</title><p style="font-family: STIXGeneral">a<i>a</i><b>a<i>a</i></b>')
     else:
         canvas.picture(lambda: charts.chart("x", "y", [charts.model_entry(0, "model")])[0])
 

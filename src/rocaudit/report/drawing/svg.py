@@ -71,6 +71,10 @@ def as_svg(figure: Figure) -> str:
     # STIX's own line height is set for tall mathematics.
     for label in figure.findobj(lambda artist: isinstance(artist, Text) and "\n" in artist.get_text()):
         label.set(linespacing=_LINE_SPACING)
+    # Grid lines lie within their axes anyway, and clipping each one is slow in the PDF.
+    for axes in figure.axes:
+        for line in (*axes.get_xgridlines(), *axes.get_ygridlines()):
+            line.set_clip_on(False)
     metadata = dict.fromkeys(("Creator", "Date", "Format", "Type"))
     width, height = figure.get_size_inches() * 72
     renderer: Any = _FlatSvg(width, height, text := io.StringIO(), metadata=metadata)  # type: ignore[no-untyped-call]

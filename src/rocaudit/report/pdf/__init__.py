@@ -7,6 +7,7 @@ import threading
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from importlib.resources import files
 from typing import Any
 
@@ -42,7 +43,7 @@ def render_pdf(html: str, finished: Callable[[], str] | None = None) -> bytes:
 def _typeset(html: str, finished: Callable[[], str] | None = None) -> bytes:
     weasyprint, fetch = load_weasyprint(), fetcher()
     images: dict[str, Any] = {}
-    with font_configuration() as fonts, shortcuts(), set_by_the_line():
+    with font_configuration() as fonts, shortcuts(html), set_by_the_line():
         faces = weasyprint.CSS(string=FONT_FACES, font_config=fonts, url_fetcher=fetch)
         source = weasyprint.HTML(string=html, url_fetcher=fetch)
         document = source.render(fonts, stylesheets=[faces], cache=images, pdf_variant=_ARCHIVAL)
@@ -77,7 +78,7 @@ def _for_fast_web_view(content: bytes) -> bytes:
         # WeasyPrint would compress slowly, and pikepdf twice over, since it linearises in two passes.
         for stream in pdf.objects:
             if isinstance(stream, pikepdf.Stream) and "/Filter" not in stream and stream.get("/Type") != "/Metadata":
-                stream.write(zlib.compress(stream.read_raw_bytes(), _COMPRESSION), filter=pikepdf.Name.FlateDecode)
+                stream.write(_compressed(stream), filter=pikepdf.Name.FlateDecode)
         pdf.save(
             linearised := io.BytesIO(),
             linearize=True,
@@ -86,6 +87,15 @@ def _for_fast_web_view(content: bytes) -> bytes:
             object_stream_mode=pikepdf.ObjectStreamMode.generate,
         )
     return linearised.getvalue()
+
+
+def _compressed(stream: Any) -> bytes:
+    is_font = "/Length1" in stream
+    return (_compressed_font if is_font else zlib.compress)(stream.read_raw_bytes(), _COMPRESSION)
+
+
+# Every report has the same few fonts, which are half of its bytes.
+_compressed_font = lru_cache(8)(zlib.compress)
 
 
 @contextmanager

@@ -5,15 +5,14 @@ WeasyPrint shares a style only below a shared parent, so each table, having an i
 
 from collections.abc import Callable
 from typing import Any
-from xml.etree.ElementTree import Element
 
-Declarations = tuple[tuple[str, object, object], ...]
+Declarations = tuple[tuple[Any, ...], ...]
 
 
 class SharedStyles:
     def __init__(self, compute: Callable[..., None]) -> None:
         self._compute = compute
-        self._styles: dict[tuple[object, Declarations, Declarations], Any] = {}
+        self._styles: dict[tuple[object, ...], Any] = {}
         # By a style's id: the declarations, of its own and its ancestors', that its children can inherit.
         self._passed_on: dict[int, Declarations] = {}
         self.names_pages = False
@@ -24,20 +23,20 @@ class SharedStyles:
         """In place of `StyleFor.set_computed_styles`."""
         computed, cascaded = styles.get_computed_styles(), styles.get_cascaded_styles().get((element, pseudo_type), {})
         self.names_pages |= "page" in cascaded
-        if pseudo_type or parent is None or not isinstance(element, Element):
+        if parent is None:
             self._compute(styles, element, parent, root, pseudo_type, **rest)
             return
         above = computed[parent, None]
         inherited = self._passed_on.get(id(above), ())
         own = tuple(
-            (name, repr(above[name]) if value == "inherit" else id(value), weight)
+            (name, repr(above[name]) if value == "inherit" else id(value), *weight[:2], *weight[2])
             for name, (value, weight) in cascaded.items()
         )
-        if (key := (styles, inherited, own)) not in self._styles:
+        if (key := (styles, pseudo_type, inherited, own)) not in self._styles:
             self._compute(styles, element, parent, root, pseudo_type, **rest)
-            style = self._styles[key] = computed[element, None]
+            style = self._styles[key] = computed[element, pseudo_type]
             self._passed_on[id(style)] = (*inherited, *_inheritable(own))
-        computed[element, None] = self._styles[key]
+        computed[element, pseudo_type] = self._styles[key]
 
 
 def _inheritable(declarations: Declarations) -> Declarations:

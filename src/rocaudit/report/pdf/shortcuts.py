@@ -5,6 +5,7 @@ None of this changes a byte of the PDF, which the tests check against WeasyPrint
 
 import copy
 import re
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache
@@ -21,20 +22,25 @@ _OF_TEXT = re.compile(r"font_|hyphen|word_|(lang|direction|letter_spacing|overfl
 
 
 @contextmanager
-def shortcuts() -> Iterator[None]:
-    """For one document. WeasyPrint must be loaded already."""
-    from weasyprint import css, svg
+def shortcuts(page: str) -> Iterator[None]:
+    """For one page of HTML. WeasyPrint must be loaded already."""
+    from tinyhtml5 import inputstream
+    from weasyprint import css, html, layout, svg
     from weasyprint.formatting_structure.boxes import ParentBox
-    from weasyprint.layout import inline, preferred, table
+    from weasyprint.layout import block, inline, preferred, table
     from weasyprint.text.line_break import Layout
 
     styles, page_names = SharedStyles(css.StyleFor.set_computed_styles), ParentBox.page_values
     split, breaks = _measured_once(inline.split_first_line), cache(inline.can_break_text)
+    resolve = _resolved_once(block.resolve_percentages)
+    usual_rules, paths = html.UA_STYLESHEET.matcher, sys.modules["weasyprint.svg.path"]
     tables = _RoomyTables(table.auto_table_layout, preferred.table_cell_min_content_width)
     with ExitStack() as stack:
         for owner, name, stand_in in (
             (css.StyleFor, "set_computed_styles", lambda *given, **named: styles.set_style(*given, **named)),
             (ParentBox, "page_values", lambda box: page_names(box) if styles.names_pages else ("", "")),
+            (layout, "make_all_pages", _with_page_numbers(layout.make_all_pages)),
+            *((module, "resolve_percentages", resolve) for module in (block, inline, table)),
             (inline, "split_first_line", split),
             (preferred, "split_first_line", split),
             (inline, "can_break_text", breaks),
@@ -43,10 +49,42 @@ def shortcuts() -> Iterator[None]:
             (Layout, "setup", _set_up_once(Layout.setup)),
             (table, "auto_table_layout", tables.lay_out),
             (preferred, "table_cell_min_content_width", tables.narrowest),
+            (inputstream, "characters_until_regex", _Patterns()),
+            (usual_rules, "other_selectors", _needed(usual_rules.other_selectors, page)),
+            (paths, "point", _plain_point_first(paths.point)),
             (svg, "parse_declarations", cache(svg.parse_declarations)),
         ):
             stack.enter_context(replaced(owner, name, stand_in))
         yield
+
+
+class _Patterns(dict[tuple[Any, bool], re.Pattern[str]]):
+    """The HTML parser means to keep its patterns for runs of characters, but files each under the wrong key."""
+
+    def __missing__(self, key: tuple[Any, bool]) -> re.Pattern[str]:
+        characters, among = key
+        self[key] = re.compile(f"[{'' if among else '^'}{re.escape(''.join(characters))}]+")
+        return self[key]
+
+
+def _needed(rules: list[Any], page: str) -> list[Any]:
+    """Without the rules for footnotes and notes, if there are none. Each gives every element one more style."""
+    if re.search(r"footnote|note\(|@import", page, re.IGNORECASE):
+        return rules
+    return [rule for rule in rules if "note-" not in (rule[3] or "")]
+
+
+def _plain_point_first(point: Callable[..., Any]) -> Callable[..., Any]:
+    """A curve has hundreds of points, which are bare numbers."""
+
+    def next_point(svg: Any, points: str, font_size: float) -> Any:
+        try:
+            x, y, *rest = points.split(" ", 2)
+            return float(x), float(y), "".join(rest)
+        except ValueError:
+            return point(svg, points, font_size)
+
+    return next_point
 
 
 def _once_per_style(function: Callable[[Any], Value]) -> Callable[[Any], Value]:
@@ -59,6 +97,37 @@ def _once_per_style(function: Callable[[Any], Value]) -> Callable[[Any], Value]:
         return known[id(style)][1]
 
     return remembered
+
+
+def _with_page_numbers(make_all_pages: Callable[..., Any]) -> Callable[..., Any]:
+    """WeasyPrint would set the contents a second time before it looks up their page numbers, and then a third."""
+
+    def look_up_first(context: Any, root: Any, html: Any, pages: list[Any]) -> Any:
+        for (_, kind), lookup in context.target_collector.counter_lookup_items.items():
+            if pages and kind == "content" and lookup.page_maker_index in range(len(pages)):
+                _, _, _, (_, counters, *_), _ = context.page_maker[lookup.page_maker_index + 1]
+                lookup.cached_page_counter_values, lookup.pending = copy.deepcopy(counters), False
+                lookup.parse_again(counters)
+        return make_all_pages(context, root, html, pages)
+
+    return look_up_first
+
+
+def _resolved_once(resolve: Callable[[Any, Any], None]) -> Callable[[Any, Any], None]:
+    """Boxes of one style, in containers of one size, have the same margins, padding and borders."""
+    lengths: Callable[[Any], dict[Any, Any]] = _once_per_style(lambda style: {})
+
+    def resolve_as_before(box: Any, containing_block: Any) -> None:
+        if box.style["border_collapse"] == "collapse":
+            return resolve(box, containing_block)
+        is_size = isinstance(containing_block, tuple | list)
+        size = tuple(containing_block) if is_size else (containing_block.width, containing_block.height)
+        if size not in (known := lengths(box.style)):
+            resolve(resolved := SimpleNamespace(style=box.style), size)
+            known[size] = vars(resolved)
+        return vars(box).update(known[size])
+
+    return resolve_as_before
 
 
 def _set_up_once(set_up: Callable[[Any, Any], None]) -> Callable[[Any, Any], None]:
@@ -137,7 +206,8 @@ class _RoomyTables:
         from weasyprint.layout.preferred import table_and_columns_preferred_widths
 
         cells = {cell for group in table.children for row in group.children for cell in row.children}
-        if table.width == "auto" or table.column_groups or any(cell.style["width"] != "auto" for cell in cells):
+        has_own_widths = any(cell.style[name] != "auto" for cell in cells for name in ("width", "min_width"))
+        if table.width == "auto" or table.column_groups or has_own_widths:
             return None
         self._cells = cells
         _, _, _, widest, percentages, _, spacing, _ = table_and_columns_preferred_widths(context, wrapper)
