@@ -34,7 +34,7 @@ def whole_process(data: Path, rows: int, goals: dict[str, float | None]) -> None
     theirs, *ours = medians(
         lambda: process_cost(*EVIDENTLY, data, "out.html", variables={"DO_NOT_TRACK": "1"}).seconds,
         *(lambda formats=formats: process_cost(*report_command(data, formats)).seconds for formats in goals),
-        runs=3,
+        runs=7 if rows < MILLION else 3,
     )
     for (formats, goal), seconds in zip(goals.items(), ours, strict=True):
         work = f"`report`, {formats.upper().replace(',', ' and ')}, {rows:,} rows"

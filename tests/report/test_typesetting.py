@@ -29,9 +29,10 @@ RULES = [
     "#b { direction: rtl } td { overflow-wrap: anywhere; word-spacing: 4px }",
     "table { border-collapse: collapse } td { border: 2px solid } th:first-child { width: 30% }",
     "table { width: 100% } td:last-child { width: 12em } caption { font-style: italic }",
-    "table { width: 16em } td { white-space: pre-line } p::first-line { font-size: 20px }",
+    "table { width: 16em } td { white-space: pre-line } p::first-letter { font-size: 20px }",
+    "b { float: footnote } p::first-line { font-size: 20px }",
     "div { display: flex } p { margin-inline: 1em; float: left } b { vertical-align: super }",
-    "b { float: footnote } p::after { content: ' of ' counter(pages) target-counter('#c', page) } p { height: 9cm }",
+    "p::after { content: ' of ' counter(pages) target-counter('#c', page) } p { height: 9cm }",
     "table { width: 100%; border-spacing: 6px } td { font-variant: small-caps; min-width: 5em }",
 ]
 WORDS = ["0.812", "(0.7", "to", "0.9)", "a", "Sensitivity", "characteristically", "מודל", "<b>bold</b>", "<br>", "\n"]

@@ -19,6 +19,8 @@ Value = TypeVar("Value")
 
 # The CSS properties that decide how a text is measured and broken.
 _OF_TEXT = re.compile(r"font_|hyphen|word_|(lang|direction|letter_spacing|overflow_wrap|tab_size|white_space)$")
+# CSS that a replaced template might use, and that the shortcuts do not allow for.
+_UNUSUAL = re.compile(r":\s*(footnote|note\()|:first-line|@import", re.IGNORECASE)
 
 
 @contextmanager
@@ -30,10 +32,15 @@ def shortcuts(page: str) -> Iterator[None]:
     from weasyprint.layout import block, inline, preferred, table
     from weasyprint.text.line_break import Layout
 
+    if _UNUSUAL.search(page):
+        yield
+        return
     styles, page_names = SharedStyles(css.StyleFor.set_computed_styles), ParentBox.page_values
     split, breaks = _measured_once(inline.split_first_line), cache(inline.can_break_text)
     resolve = _resolved_once(block.resolve_percentages)
     usual_rules, paths = html.UA_STYLESHEET.matcher, sys.modules["weasyprint.svg.path"]
+    # Each rule for footnotes or notes gives every element one more style.
+    without_notes = [rule for rule in usual_rules.other_selectors if "note-" not in (rule[3] or "")]
     tables = _RoomyTables(table.auto_table_layout, preferred.table_cell_min_content_width)
     with ExitStack() as stack:
         for owner, name, stand_in in (
@@ -50,7 +57,7 @@ def shortcuts(page: str) -> Iterator[None]:
             (table, "auto_table_layout", tables.lay_out),
             (preferred, "table_cell_min_content_width", tables.narrowest),
             (inputstream, "characters_until_regex", _Patterns()),
-            (usual_rules, "other_selectors", _needed(usual_rules.other_selectors, page)),
+            (usual_rules, "other_selectors", without_notes),
             (paths, "point", _plain_point_first(paths.point)),
             (svg, "parse_declarations", cache(svg.parse_declarations)),
         ):
@@ -65,13 +72,6 @@ class _Patterns(dict[tuple[Any, bool], re.Pattern[str]]):
         characters, among = key
         self[key] = re.compile(f"[{'' if among else '^'}{re.escape(''.join(characters))}]+")
         return self[key]
-
-
-def _needed(rules: list[Any], page: str) -> list[Any]:
-    """Without the rules for footnotes and notes, if there are none. Each gives every element one more style."""
-    if re.search(r"footnote|note\(|@import", page, re.IGNORECASE):
-        return rules
-    return [rule for rule in rules if "note-" not in (rule[3] or "")]
 
 
 def _plain_point_first(point: Callable[..., Any]) -> Callable[..., Any]:
@@ -119,13 +119,14 @@ def _resolved_once(resolve: Callable[[Any, Any], None]) -> Callable[[Any, Any], 
 
     def resolve_as_before(box: Any, containing_block: Any) -> None:
         if box.style["border_collapse"] == "collapse":
-            return resolve(box, containing_block)
+            resolve(box, containing_block)
+            return
         is_size = isinstance(containing_block, tuple | list)
         size = tuple(containing_block) if is_size else (containing_block.width, containing_block.height)
         if size not in (known := lengths(box.style)):
             resolve(resolved := SimpleNamespace(style=box.style), size)
             known[size] = vars(resolved)
-        return vars(box).update(known[size])
+        vars(box).update(known[size])
 
     return resolve_as_before
 

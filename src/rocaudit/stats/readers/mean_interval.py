@@ -1,4 +1,4 @@
-"""The primary interval for one modality's mean over readers. docs/readers.md gives the evidence.
+"""The primary interval for one modality's mean over readers. docs/simulations.md has the evidence.
 
 Obuchowski and Rockette's own is symmetric, while readers' results near 1 are not: a sample that lacks its hard cases
 or its weak readers looks both better and more precise than the truth.

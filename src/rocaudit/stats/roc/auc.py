@@ -93,7 +93,7 @@ class Auc:
         return min(self.effective_units) * min(self.value, 1 - self.value) < _FEW_ERRORS
 
     def primary(self, level: float) -> Estimate:
-        """The logit interval, widened where the sample may lack its hard cases. docs/methods.md gives the evidence.
+        """The logit interval, widened where the sample may lack its hard cases. docs/simulations.md has the evidence.
 
         For independent rows it is widened to Newcombe's score interval where errors are few. With clusters or
         weights it is always widened to the limits with one more unit.
