@@ -20,7 +20,7 @@ Value = TypeVar("Value")
 # The CSS properties that decide how a text is measured and broken.
 _OF_TEXT = re.compile(r"font_|hyphen|word_|(lang|direction|letter_spacing|overflow_wrap|tab_size|white_space)$")
 # CSS that a replaced template might use, and that the shortcuts do not allow for.
-_UNUSUAL = re.compile(r":\s*(footnote|note\()|:first-line|@import", re.IGNORECASE)
+_UNUSUAL = re.compile(r":\s*(footnote|note\()|:first-l(ine|etter)|@import", re.IGNORECASE)
 
 
 @contextmanager
