@@ -34,7 +34,7 @@ def test_every_method_that_can_give_a_verdict_has_an_example(method, checked):
     assert not missing, (
         f"No example of `rocaudit qualify` checks {', '.join(missing)} of the method {method!r}. Add a check with "
         f'method = "{method}" to a TOML file in src/rocaudit/qualification/, with its limits and p-value from outside '
-        "rocaudit: see 'Adding an example' in docs/development.md. If no criterion can name it, list it in NO_VERDICT."
+        "rocaudit: see docs/development.md. If no criterion can name it, list it in NO_VERDICT."
     )
 
 
