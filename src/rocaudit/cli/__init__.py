@@ -75,6 +75,8 @@ def _options(
 def main() -> None:
     # No matrix here is large enough to repay a pool of BLAS threads.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Finding pydantic's plugins means reading every installed package's metadata, and none should see a plan.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     # Jupyter names its own backend here, and matplotlib fails to import without it. Our figures need none.
     os.environ.pop("MPLBACKEND", None)
     # Imports make many lasting objects, which need not be searched for garbage, during the run or at its end.

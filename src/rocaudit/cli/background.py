@@ -76,7 +76,6 @@ def background_documents(expected: set[str], jobs: int | None = None) -> Iterato
         yield checked_there, made_there
     finally:
         process.kill()
-        process.join()
 
 
 def _serve(connection: Connection, parents_end: Connection, expected: set[str]) -> None:
@@ -113,6 +112,7 @@ def _get_ready(expected: set[str]) -> None:
     from rocaudit.model import catalogue
     from rocaudit.report import html  # noqa: F401
     from rocaudit.report.drawing import canvas, charts
+    from rocaudit.report.figures import calibration, decision_curve, discrimination  # noqa: F401
 
     catalogue.names("metrics")
     Results.model_rebuild()

@@ -1,5 +1,7 @@
 """`rocaudit report`."""
 
+import sys
+from importlib.util import LazyLoader, find_spec, module_from_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -112,6 +114,7 @@ def run_report(
     chosen = chosen_formats(formats, FORMATS)
     check_target(out, force)
     with background_documents(chosen, jobs) as (check_can_make, make), progress_bar() as progress:
+        _load_only_if_used("numpy.f2py", "numpy.testing")
         from rocaudit.api.validation import results_of
         from rocaudit.report.summary import plain_lines
 
@@ -122,6 +125,19 @@ def run_report(
         say(line)
     say(f"Wrote {out}")
     return results
+
+
+def _load_only_if_used(*modules: str) -> None:
+    """SciPy asks for every part of NumPy, among them a Fortran wrapper and a test kit."""
+    for name in set(modules) - sys.modules.keys():
+        spec = find_spec(name)
+        assert spec is not None
+        assert spec.loader is not None
+        spec.loader = LazyLoader(spec.loader)
+        sys.modules[name] = module = module_from_spec(spec)
+        spec.loader.exec_module(module)
+        package, _, part = name.rpartition(".")
+        setattr(sys.modules[package], part, module)
 
 
 def _class_scores(pairs: list[str]) -> dict[str, str]:
