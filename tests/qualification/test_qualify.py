@@ -16,6 +16,14 @@ from rocaudit.stats.intervals import proportions
 NEW_YEAR_2030 = "1893456000"
 
 
+@pytest.fixture(autouse=True)
+def nothing_remembered():
+    """A remembered proportion would hide a planted fault, or carry it into later tests."""
+    proportions.counted_proportion.cache_clear()
+    yield
+    proportions.counted_proportion.cache_clear()
+
+
 def scaled(monkeypatch, owner, name, factor):
     right = getattr(owner, name)
     monkeypatch.setattr(owner, name, lambda *given: right(*given) * factor)

@@ -104,7 +104,7 @@ def for_comparing(methods: Sequence[Estimate]) -> Estimate:
 
 
 # Small subgroups give the same few counts over and over.
-@lru_cache(4096)
+@lru_cache(4096, typed=True)
 def counted_proportion(metric: str, hits: float, size: float, level: float, empty: str) -> tuple[Estimate, ...]:
     """Of independent rows that weigh the same: by Wilson's interval, and then by Clopper and Pearson's."""
     hits, size = float(hits), float(size)
